@@ -1,0 +1,1 @@
+"""Learn which facts in a long LLM answer can't be trusted."""

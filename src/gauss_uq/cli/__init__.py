@@ -1,0 +1,1 @@
+"""The `gauss-uq` command: one module for each subcommand."""

@@ -1,0 +1,1 @@
+"""The models that gather evidence, each behind a small protocol."""

@@ -1,0 +1,98 @@
+"""What the pipeline asks of a model.
+
+Every implementation is thread-safe, keeps its work in `run.cache`, counts its cost with
+`run.count`, and calls `run.check()` between model calls.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gauss_uq.run import Run
+from gauss_uq.schema import Message, Sampling
+
+Vectors = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Statements taken from one answer, in their order.
+
+    Attributes:
+        text: All of the answer's claims as plain text, without thinking or small talk.
+        statements: The facts to judge or, for a reference, its sentences. Never empty.
+        vectors: One unit embedding for each statement.
+        query: What the answer replies to, if that is known.
+    """
+
+    text: str
+    statements: tuple[str, ...]
+    vectors: Vectors
+    query: str | None = None
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One sampled answer. `text` is None if it failed, and `error` then names the cause."""
+
+    index: int
+    text: str | None
+    truncated: bool = False
+    error: str | None = None
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def embed(self, texts: Sequence[str], run: Run) -> Vectors:
+        """Unit vectors, shape (len(texts), d)."""
+
+
+class Judge(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> NDArray[np.float64]:
+        """Whether each reference, as a whole, bears out each fact.
+
+        Returns:
+            Shape (facts, references, 2): the probabilities of support and of contradiction,
+            with a sum of at most 1. Both are NaN where there is no verdict. A verdict doesn't
+            depend on the other references.
+        """
+
+
+class Sampler(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def draw(
+        self, messages: Sequence[Message], sampling: Sampling, count: int, run: Run
+    ) -> Iterator[Draw]:
+        """Yield draws 0 to count - 1, each as it arrives. Raises LLMError if all of them fail."""
+
+
+class Decomposer(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def decompose(self, sentences: Sequence[str], query: str | None, run: Run) -> list[list[str]]:
+        """Each sentence's atomic facts. An empty list means: score that sentence whole."""
+
+    def causal_edges(self, facts: Sequence[str], run: Run) -> list[tuple[int, int]]:
+        """The pairs (i, k) in which fact i leads to fact k."""
+
+
+class Rater(Protocol):
+    def rate(
+        self,
+        baseline: Literal["dis_single", "dis_rating"],
+        facts: Sequence[str],
+        query: str | None,
+        run: Run,
+    ) -> list[float | None]:
+        """The answering model's own uncertainty about each fact; None where it gave none."""

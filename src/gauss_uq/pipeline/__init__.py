@@ -1,0 +1,1 @@
+"""The one pipeline: gather evidence with models, then assess it with arithmetic."""

@@ -1,0 +1,120 @@
+"""What one scoring run carries through every step: cache, deadline, budget and its tallies."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from gauss_uq.cache import Cache, NoCache
+from gauss_uq.errors import DeadlineError, JobCanceledError, TokenBudgetError
+from gauss_uq.schema import Progress, ResultWarning, Usage, WarningCode
+
+
+class Run:
+    """One run's context. Every method may be called from any thread.
+
+    Args:
+        cache: Where models keep their work.
+        timeout: Seconds until the run's deadline; none if None.
+        max_llm_tokens: The most prompt and completion tokens that the run may spend.
+        is_canceled: Asked between model calls; must be cheap.
+        on_progress: Told of each step forward.
+    """
+
+    def __init__(
+        self,
+        *,
+        cache: Cache | None = None,
+        timeout: float | None = None,
+        max_llm_tokens: int | None = None,
+        is_canceled: Callable[[], bool] = lambda: False,
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+    ) -> None:
+        self.cache: Cache = NoCache() if cache is None else cache
+        self.max_llm_tokens = max_llm_tokens
+        self.usage = Usage()
+        self.timings: dict[str, float] = {}
+        self._deadline = None if timeout is None else time.monotonic() + timeout
+        self._is_canceled = is_canceled
+        self._on_progress = on_progress
+        self._warnings: dict[WarningCode, ResultWarning] = {}
+        self._reserved_tokens = 0
+        self._abandoned = False
+        self._changed = threading.Condition()
+
+    def remaining(self) -> float | None:
+        """Seconds until the deadline."""
+        return None if self._deadline is None else self._deadline - time.monotonic()
+
+    def check(self) -> None:
+        """Raise if the run must stop. Call it between model calls and while waiting."""
+        if self._abandoned or self._is_canceled():
+            raise JobCanceledError("The job was canceled.")
+        remaining = self.remaining()
+        if remaining is not None and remaining <= 0:
+            raise DeadlineError(
+                "The job passed its deadline. Send less work, or raise GAUSS_UQ_JOB_TIMEOUT."
+            )
+
+    def abandon(self) -> None:
+        """Stop the run's other threads, so that a failed run spends nothing more."""
+        self._abandoned = True
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self._on_progress(Progress(stage=stage, done=done, total=total))
+
+    def warn(self, code: WarningCode, message: str) -> None:
+        """Add a warning to the result. The first message for a code stands."""
+        with self._changed:
+            self._warnings.setdefault(code, ResultWarning(code=code, message=message))
+
+    @property
+    def warnings(self) -> list[ResultWarning]:
+        with self._changed:
+            return [self._warnings[code] for code in sorted(self._warnings)]
+
+    def count(self, **amounts: int) -> None:
+        """Add to fields of `usage`, as in `count(llm_calls=1, prompt_tokens=80)`."""
+        with self._changed:
+            for name, amount in amounts.items():
+                setattr(self.usage, name, getattr(self.usage, name) + amount)
+
+    @contextmanager
+    def reserve_tokens(self, most: int) -> Iterator[None]:
+        """Hold `most` tokens of the budget for one LLM call; `count` its real cost inside.
+
+        Calls in flight usually cost less than they hold, so a call that doesn't fit waits for
+        them before it fails.
+        """
+        with self._changed:
+            while not self._fits(most + self._reserved_tokens):
+                if not self._fits(most):
+                    raise TokenBudgetError(
+                        f"The next LLM call could pass `options.max_llm_tokens` "
+                        f"({self.max_llm_tokens}). Raise it, or ask for fewer samples; "
+                        "POST /estimate gives an upper bound.",
+                        field="options.max_llm_tokens",
+                    )
+                self._changed.wait(0.2)
+                self.check()
+            self._reserved_tokens += most
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._reserved_tokens -= most
+                self._changed.notify_all()
+
+    def _fits(self, tokens: int) -> bool:
+        spent = self.usage.prompt_tokens + self.usage.completion_tokens
+        return self.max_llm_tokens is None or spent + tokens <= self.max_llm_tokens
+
+    @contextmanager
+    def timed(self, stage: str) -> Iterator[None]:
+        """Add the block's time to a stage. Blocks that run at once each count."""
+        started = time.perf_counter()
+        try:
+            yield
+        finally:
+            with self._changed:
+                self.timings[stage] = self.timings.get(stage, 0.0) + time.perf_counter() - started

@@ -1,0 +1,87 @@
+"""The shapes of requests, results, jobs and calibrations. Imports no numeric library."""
+
+from gauss_uq.schema.calibration import Calibration, FitConditions, OperatingPoint
+from gauss_uq.schema.fields import (
+    AnchorStrategy,
+    Baseline,
+    Decompose,
+    Detail,
+    JudgeKind,
+    Method,
+    Structure,
+)
+from gauss_uq.schema.job import Estimate, Job, JobState, Problem, Progress
+from gauss_uq.schema.options import Options, Sampling, UsedOptions
+from gauss_uq.schema.parsing import parse_json, parse_model
+from gauss_uq.schema.request import (
+    FilterRequest,
+    Message,
+    Sample,
+    ScoreRequest,
+    Support,
+    SupportVerdict,
+)
+from gauss_uq.schema.result import (
+    Anchors,
+    Convergence,
+    Coupling,
+    Details,
+    Fact,
+    Filtered,
+    Quote,
+    Result,
+    ResultWarning,
+    SampleCounts,
+    Status,
+    Usage,
+    UsedModels,
+    Verdict,
+    WarningCode,
+)
+from gauss_uq.schema.scale import SCORING_VERSION, Scale
+
+__all__ = [
+    "SCORING_VERSION",
+    "AnchorStrategy",
+    "Anchors",
+    "Baseline",
+    "Calibration",
+    "Convergence",
+    "Coupling",
+    "Decompose",
+    "Detail",
+    "Details",
+    "Estimate",
+    "Fact",
+    "FilterRequest",
+    "Filtered",
+    "FitConditions",
+    "Job",
+    "JobState",
+    "JudgeKind",
+    "Message",
+    "Method",
+    "OperatingPoint",
+    "Options",
+    "Problem",
+    "Progress",
+    "Quote",
+    "Result",
+    "ResultWarning",
+    "Sample",
+    "SampleCounts",
+    "Sampling",
+    "Scale",
+    "ScoreRequest",
+    "Status",
+    "Structure",
+    "Support",
+    "SupportVerdict",
+    "Usage",
+    "UsedModels",
+    "UsedOptions",
+    "Verdict",
+    "WarningCode",
+    "parse_json",
+    "parse_model",
+]

@@ -1,0 +1,94 @@
+"""How to sample and how to score."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from gauss_uq.schema.fields import (
+    AnchorStrategy,
+    Baseline,
+    Count,
+    Decompose,
+    FilledText,
+    Flag,
+    Input,
+    Integer,
+    JudgeKind,
+    Method,
+    Number,
+    Probability,
+    Structure,
+)
+
+
+class Sampling(Input):
+    """How samples are drawn from the LLM."""
+
+    model: Annotated[FilledText, Field(max_length=256)] | None = Field(
+        None, description="A model that the generator's server offers. Default: the configured one."
+    )
+    temperature: Number = Field(1.0, ge=0, le=2, description="Sampling temperature.")
+    top_p: Number = Field(0.95, gt=0, le=1, description="Nucleus sampling's probability mass.")
+    seed: Annotated[Integer, Field(ge=0, lt=2**31)] | None = Field(
+        None, description="Draw i uses seed + i, on servers that take a seed."
+    )
+    max_tokens: Annotated[Count, Field(le=2**20)] | None = Field(
+        None,
+        description="Longest sample. Default: 512, or 1.5 times the response if that is more.",
+    )
+
+
+class Options(Input):
+    """How to score. A field that is left out takes the preset's value, or its default."""
+
+    preset: Literal["paper"] | None = Field(
+        None, description="`paper`: `gauss`, `decompose: all`, `judge: llm` and 19 references."
+    )
+    method: Method | None = Field(
+        None, description="Which score fills `uncertainty`. Default: `gauss_plus`."
+    )
+    decompose: Decompose | None = Field(
+        None,
+        description="Which texts an LLM breaks into atomic facts; the rest are split into "
+        "sentences. Default: `anchor` with an LLM, else `none`.",
+    )
+    judge: JudgeKind | None = Field(
+        None,
+        description="`nli` is local, `llm` makes one call for each fact and sample, `llm_batch` "
+        "one for each sample. Default: `llm_batch` with an LLM, else `nli`.",
+    )
+    alpha: Probability = Field(0.5, description="Weight of structure against content (α).")
+    smoothing: Probability = Field(
+        0.35, description="How much of a fact's `gauss_plus` comes from related facts (β)."
+    )
+    similarity_weight: Probability = Field(
+        0.1, description="Weight of embedding distance against the verdict in `gauss_plus` (λ)."
+    )
+    structure: Structure = Field("cosine", description="What a graph's edges hold.")
+    anchor: AnchorStrategy = Field(
+        "first", description="Which sample is scored when there is no `response`."
+    )
+    baselines: list[Baseline] = Field([], description="Other methods to add to `scores`.")
+    convergence: Flag = Field(False, description="Report how the score settles with more samples.")
+    cache: Flag = Field(True, description="False reads and writes no cache.")
+    max_llm_tokens: Count | None = Field(
+        None, description="Fail before spending more prompt and completion tokens than this."
+    )
+
+
+class UsedOptions(BaseModel):
+    """The options that were really used, with defaults filled in."""
+
+    method: Method = Field(description="The score in `uncertainty`.")
+    decompose: Decompose = Field(description="Which texts were broken into atomic facts.")
+    judge: JudgeKind | Literal["supplied"] = Field(
+        description="The judge; `supplied` if the request had `support`."
+    )
+    alpha: float = Field(description="Weight of structure against content (α).")
+    smoothing: float = Field(description="Weight of related facts (β).")
+    similarity_weight: float = Field(description="Weight of embedding distance (λ).")
+    structure: Structure = Field(description="What the graphs' edges held.")
+    anchor: AnchorStrategy = Field(description="How the scored sample was chosen.")
+    baselines: list[Baseline] = Field(description="The baselines in `scores`.")
+    convergence: bool = Field(description="Whether convergence was measured.")
+    sampling: Sampling | None = Field(None, description="Null unless samples were drawn.")

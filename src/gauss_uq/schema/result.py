@@ -1,0 +1,181 @@
+"""What scoring and filtering return."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from gauss_uq.schema.fields import Method
+from gauss_uq.schema.options import UsedOptions
+from gauss_uq.schema.request import Sample, Support
+
+Status = Literal["scored", "abstained", "no_claims", "insufficient_samples"]
+Verdict = Literal["supported", "contradicted", "not_mentioned"]
+WarningCode = Literal[
+    "calibration_conditions",
+    "decomposition_fallback",
+    "failed_samples",
+    "few_samples",
+    "identical_samples",
+    "missing_baseline",
+    "refusing_samples",
+    "truncated_response",
+    "truncated_sample",
+    "unfaithful_facts",
+    "unjudged_facts",
+    "unplaced_facts",
+    "unreliable_judge",
+    "unsupported_language",
+]
+
+
+class ResultWarning(BaseModel):
+    """A reason to read the scores with care."""
+
+    code: str = Field(description="A stable name, such as `few_samples`.")
+    message: str = Field(description="What happened, in plain words.")
+
+
+class Quote(BaseModel):
+    """The part of a sample that bears on a fact."""
+
+    sample: int = Field(description="The sample's position, before any was dropped.")
+    verdict: Verdict = Field(description="What the judge made of that sample.")
+    quote: str = Field(description="The sample's sentence that is closest to the fact.")
+
+
+class Fact(BaseModel):
+    """One fact of the response, and how far the samples bear it out."""
+
+    text: str = Field(description="The fact, as plain text.")
+    span: tuple[int, int] | None = Field(
+        description="Its sentence or list item: half-open code-point offsets into `response`. "
+        "Null if a supplied fact can't be placed."
+    )
+    uncertainty: float | None = Field(
+        description="From 0 (borne out) to 1. Null if it has no verdict: treat that as unsafe."
+    )
+    own_uncertainty: float | None = Field(
+        description="`gauss_plus` before related facts are mixed in."
+    )
+    probability_false: float | None = Field(None, description="Null without a calibration.")
+    scores: dict[str, float | None] = Field(description="The fact's score by each method.")
+    supported: int = Field(description="Samples that support it.")
+    contradicted: int = Field(description="Samples that contradict it.")
+    not_mentioned: int = Field(description="Samples that do neither.")
+    unjudged: int = Field(description="Samples with no verdict on it.")
+    evidence: list[Quote] = Field(description="The clearest quotes for and against it.")
+
+
+class UsedModels(BaseModel):
+    """The models behind a result. Null where none played that part."""
+
+    embedder: str = Field(description="The embedding model.")
+    judge: str = Field(description="The judge's model, or `supplied`.")
+    decomposer: str | None = Field(None, description="The model that finds atomic facts.")
+    generator: str | None = Field(None, description="The model that was sampled.")
+    backend: str | None = Field(None, description="The local models' runtime and precision.")
+
+
+class SampleCounts(BaseModel):
+    """What became of the references."""
+
+    requested: int = Field(description="References sent or asked for.")
+    used: int = Field(description="References behind the scores.")
+    dropped: dict[str, int] = Field(
+        description="The rest, by cause: `empty`, `failed` or `unjudged`."
+    )
+
+
+class Usage(BaseModel):
+    """The model work that this job did. Work found in a cache isn't counted."""
+
+    llm_calls: int = Field(0, description="Answered calls to an LLM.")
+    prompt_tokens: int = Field(0, description="Tokens sent to an LLM.")
+    completion_tokens: int = Field(0, description="Tokens that an LLM wrote.")
+    llm_retries: int = Field(0, description="Calls that failed and were tried again.")
+    judge_pairs: int = Field(0, description="Fact and sample pairs that a judge read.")
+    embedded_texts: int = Field(0, description="Texts that the embedder read.")
+
+
+class Coupling(BaseModel):
+    """How the response's graph aligns with one sample's, under the result's method."""
+
+    sample: int = Field(description="The sample's position.")
+    facts: list[str] = Field(description="The sample's nodes; one empty text if it has no claim.")
+    structure: list[list[float]] = Field(description="The sample's graph.")
+    plan: list[list[float]] = Field(
+        description="`plan[i][j]`: mass moved from fact i to the sample's fact j. Sums to 1."
+    )
+    distance: float = Field(description="The alignment's cost.")
+    verdicts: list[Verdict | None] = Field(description="The sample's verdict on each fact.")
+
+
+class Details(BaseModel):
+    """What `include` asked for. `samples`, `facts` and `support` can be sent back as a request."""
+
+    samples: list[Sample] | None = Field(None, description="The references.")
+    facts: list[str] | None = Field(None, description="The facts that `support` is about.")
+    support: list[list[Support]] | None = Field(None, description="`support[fact][sample]`.")
+    structure: list[list[float]] | None = Field(None, description="The response's graph.")
+    couplings: list[Coupling] | None = Field(None, description="One for each reference used.")
+
+
+class Anchors(BaseModel):
+    """Which sample was scored, when the request had no `response`."""
+
+    chosen: int = Field(description="The position of the sample that is now `response`.")
+    uncertainties: list[float | None] | None = Field(
+        None, description="With `anchor: all`, each sample's score as the anchor."
+    )
+    mean: float | None = Field(None, description="Their mean.")
+    coefficient_of_variation: float | None = Field(
+        None, description="Their standard deviation over their mean."
+    )
+
+
+class Convergence(BaseModel):
+    """How the answer's score settles as references are added."""
+
+    references: list[int] = Field(description="1, 2, … up to the number used.")
+    uncertainty: list[float] = Field(description="The score from the first R references.")
+    deviation: list[float] = Field(
+        description="ε: the 95th percentile of the gap to the full score, over resamples of R."
+    )
+    inconsistency: float = Field(description="The paper's D. Lower settles sooner.")
+    half_width: list[float] = Field(description="The paper's 95% bound at that D, for each R.")
+
+
+class Filtered(BaseModel):
+    """What `/filter` kept."""
+
+    threshold: float | None = Field(description="The uncertainty at the cut; null if none applies.")
+    kept: list[int] = Field(description="Indices into `facts`.")
+    dropped: list[int] = Field(description="Indices into `facts`.")
+    text: str = Field(description="The response without the dropped facts. Empty if none is kept.")
+
+
+class Result(BaseModel):
+    """An answer's scores. Unless `status` is `scored`, every score is null."""
+
+    status: Status = Field(description="Whether the answer could be scored, and if not, why.")
+    method: Method = Field(description="The score in `uncertainty`.")
+    uncertainty: float | None = Field(description="The answer's score. Higher is more uncertain.")
+    interval: tuple[float, float] | None = Field(
+        description="A 95% interval for it. Null with one reference."
+    )
+    scores: dict[str, float | None] = Field(description="The answer's score by each method.")
+    response: str = Field(description="The answer that was scored.")
+    facts: list[Fact] = Field(description="Its facts, in order.")
+    options: UsedOptions = Field(description="The options used.")
+    models: UsedModels = Field(description="The models used.")
+    sample_counts: SampleCounts = Field(description="What became of the references.")
+    warnings: list[ResultWarning] = Field(description="Reasons to read the scores with care.")
+    usage: Usage = Field(description="The model work done.")
+    timings: dict[str, float] = Field(description="Seconds in each stage, summed over threads.")
+    cached: bool = Field(False, description="True if the whole result came from the cache.")
+    fingerprint: str = Field(description="Scores are comparable when their fingerprints match.")
+    scoring_version: int = Field(description="The version of the scoring and the prompts.")
+    anchors: Anchors | None = Field(None, description="Null if the request had a `response`.")
+    convergence: Convergence | None = Field(None, description="With `options.convergence`.")
+    details: Details | None = Field(None, description="With `include`.")
+    filter: Filtered | None = Field(None, description="From `/filter`.")

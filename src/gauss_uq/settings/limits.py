@@ -1,0 +1,15 @@
+"""The sizes past which a request is refused."""
+
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
+
+
+class Limits(BaseModel):
+    max_body_bytes: PositiveInt = Field(4 * 2**20, description="Largest request body.")
+    max_text_chars: PositiveInt = Field(100_000, description="Most characters in one text.")
+    max_samples: PositiveInt = Field(100, description="Most samples, sent or drawn.")
+    max_response_facts: PositiveInt = Field(500, description="Most facts in the response.")
+    max_sample_facts: PositiveInt = Field(2_000, description="Most facts in one sample.")
+    max_judge_pairs: PositiveInt = Field(
+        20_000, description="Most fact and sample pairs to judge in one job."
+    )
+    job_timeout: PositiveFloat = Field(900, description="Longest running time of a job, seconds.")

@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+# A developer's own settings must not change what the tests see.
+for name in list(os.environ):
+    if name.startswith("GAUSS_UQ_") and not name.startswith("GAUSS_UQ_TEST_"):
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of public data sets, which the project doesn't ship."""
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("GAUSS_UQ_TEST_DATA", default))
+    if not folder.is_dir():
+        pytest.skip("needs the public data sets: set GAUSS_UQ_TEST_DATA to their folder")
+    return folder
