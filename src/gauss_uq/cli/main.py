@@ -1,0 +1,93 @@
+"""The command's frame: the list of subcommands, `--version`, and how errors end a run."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from gauss_uq.cli import exit_codes
+from gauss_uq.errors import GaussError
+
+
+def _verbatim(title: str, *lines: str) -> str:
+    # Typer doesn't rewrap a paragraph that starts with \b.
+    return "\n".join([f"\b\n{title}:", *(f"  {line}" for line in lines)])
+
+
+app = typer.Typer(
+    name="gauss-uq",
+    no_args_is_help=True,
+    add_completion=False,
+    # Plain help starts faster, keeps examples pasteable and reads the same in a pipe.
+    rich_markup_mode=None,
+    # Rich tracebacks can show local variables, which hold users' text and keys.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\n\n".join(
+        [
+            _verbatim("Examples", "gauss-uq serve", "gauss-uq score examples/request.json"),
+            _verbatim(
+                "Exit codes", *(f"{code:<4}{text}" for code, text in exit_codes.MEANINGS.items())
+            ),
+        ]
+    ),
+)
+
+
+def _add(command: Callable[..., None], *examples: str) -> None:
+    """Register a subcommand under its function's name."""
+    app.command(epilog=_verbatim("Examples", *examples))(command)
+
+
+# Subcommands, in the order that --help lists them.
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"gauss-uq {version('gauss-uq')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Learn which facts in a long LLM answer can't be trusted.
+
+    Settings are environment variables that start with GAUSS_UQ_. A flag overrides its variable.
+    """
+
+
+def _run() -> int | str | None:
+    try:
+        app(prog_name="gauss-uq")
+    except GaussError as error:
+        print(f"Error: {error.detail}", file=sys.stderr)
+        return exit_codes.for_error(error)
+    except SystemExit as stop:
+        # Typer and Rich both turn a closed pipe into exit code 1, which means something else here.
+        if isinstance(stop.__context__, BrokenPipeError):
+            raise stop.__context__ from None
+        return stop.code
+    return exit_codes.OK
+
+
+def main() -> None:
+    stdout = sys.stdout
+    try:
+        code = _run()
+        stdout.flush()
+    except BrokenPipeError:
+        # Or the interpreter would try the flush again on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stdout.fileno())
+        code = exit_codes.PIPE_CLOSED
+    except KeyboardInterrupt:
+        code = exit_codes.INTERRUPTED
+    sys.exit(code)
