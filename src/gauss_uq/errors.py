@@ -66,6 +66,12 @@ class InvalidFileError(GaussError):
     title = "Unreadable file"
 
 
+class UndefinedMetricError(GaussError):
+    code = "undefined_metric"
+    status = 422
+    title = "The labels can't support this measure"
+
+
 class UnauthorizedError(GaussError):
     code = "unauthorized"
     status = 401

@@ -1,0 +1,1 @@
+"""Measure the scores against labels, make labels, and fit calibrations."""
