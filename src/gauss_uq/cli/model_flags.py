@@ -1,0 +1,98 @@
+"""The flags that choose models and options, shared by the commands that score a file."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from gauss_uq.files import Row
+    from gauss_uq.settings import Settings
+
+# Importing the schema's own choices would slow `--help`; a test keeps these the same.
+Method = Literal["gauss_plus", "gauss", "gen_binary"]
+Decompose = Literal["all", "anchor", "none"]
+JudgeKind = Literal["nli", "llm", "llm_batch"]
+Structure = Literal["cosine", "heat", "causal"]
+
+_SETTINGS = ("llm_url", "llm_model", "embedder", "nli_model")
+_OPTIONS = ("preset", "method", "judge", "decompose", "structure", "alpha", "smoothing")
+
+
+def _flag(text: str, metavar: str | None = None, **limits: Any) -> Any:
+    return typer.Option(help=text, metavar=metavar, **limits)
+
+
+@dataclass(frozen=True)
+class ModelFlags:
+    """What the shared flags were set to; None where one was left out."""
+
+    llm_url: Annotated[str | None, _flag("An OpenAI-compatible server.", "URL")] = None
+    llm_model: Annotated[str | None, _flag("That server's model.", "NAME")] = None
+    embedder: Annotated[str | None, _flag("The embedding model, or its folder.", "NAME")] = None
+    nli_model: Annotated[str | None, _flag("The local judge, or its folder.", "NAME")] = None
+    samples: Annotated[
+        int | None,
+        _flag("Use each row's first N samples; draw N if it has none.", min=1, metavar="N"),
+    ] = None
+    method: Annotated[Method | None, _flag("Which score is the uncertainty.")] = None
+    judge: Annotated[JudgeKind | None, _flag("What checks facts against samples.")] = None
+    decompose: Annotated[
+        Decompose | None, _flag("Which texts an LLM breaks into atomic facts.")
+    ] = None
+    structure: Annotated[Structure | None, _flag("What the graphs' edges hold.")] = None
+    alpha: Annotated[
+        float | None, _flag("Weight of structure against content.", min=0, max=1, metavar="X")
+    ] = None
+    smoothing: Annotated[
+        float | None, _flag("Weight of related facts.", min=0, max=1, metavar="X")
+    ] = None
+    preset: Annotated[Literal["paper"] | None, _flag("The paper's settings.")] = None
+
+    @property
+    def models(self) -> dict[str, Any]:
+        """The settings that were given as flags."""
+        return self._given(_SETTINGS)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The request options that were given as flags."""
+        return self._given(_OPTIONS)
+
+    def _given(self, names: tuple[str, ...]) -> dict[str, Any]:
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
+
+    def settings(self) -> "Settings":
+        """The environment's settings, under these flags."""
+        from gauss_uq.settings import load_settings
+
+        return load_settings(**self.models)
+
+    def apply(self, row: "Row") -> "Row":
+        """The row with these flags' options, and cut to `--samples`."""
+        if self.samples is not None:
+            row = row.first_samples(self.samples)
+        own = row.request.get("options", {})
+        if self.options and isinstance(own, dict):
+            row = replace(row, request=row.request | {"options": own | self.options})
+        return row
+
+
+def with_model_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared flags. They arrive in its keyword parameter `flags`."""
+    own = inspect.signature(command, eval_str=True).parameters
+    shared = inspect.signature(ModelFlags).parameters
+    parameters = [parameter for name, parameter in own.items() if name != "flags"]
+    parameters += [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in shared.values()]
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        flags = ModelFlags(**{f.name: arguments.pop(f.name) for f in fields(ModelFlags)})
+        command(flags=flags, **arguments)
+
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper

@@ -1,0 +1,177 @@
+"""Turn a record into a row: gather its columns into fields, and check the file's own."""
+
+import math
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+
+from gauss_uq.files.cells import Typed, cell_value, is_missing, structure
+from gauss_uq.files.columns import (
+    KEEP_HINT,
+    REQUEST_FIELDS,
+    UNUSED_FIELDS,
+    Column,
+    map_columns,
+    recognise,
+    shown,
+)
+from gauss_uq.files.labels import read_annotation, read_labels
+from gauss_uq.files.rows import BadRow, Record, Row, RowError, RowId
+from gauss_uq.schema import Options
+
+_PROSE_WORDS = 4
+
+
+def assemble(record: Record) -> Row | BadRow:
+    row_id = None
+    try:
+        row_id = _row_id(record)
+        return _row(record, row_id)
+    except RowError as error:
+        return BadRow(record.line, row_id, str(error))
+
+
+def _row_id(record: Record) -> RowId:
+    for name, raw in record.pairs:
+        if recognise(name) == Column("id"):
+            value = _value(record, name, Column("id"), raw)
+            if isinstance(value, float) and value.is_integer():
+                return int(value)
+            if isinstance(value, bool) or not isinstance(value, str | int | None):
+                raise RowError("`id` must be a string or a whole number.")
+            return value
+    return None
+
+
+def _value(record: Record, name: str, column: Column, raw: Any) -> Any:
+    """The field's value, or None if the row has none."""
+    try:
+        if record.from_table:
+            return None if is_missing(raw) else cell_value(column, raw)
+        if column in (Column("samples"), Column("facts")) and isinstance(raw, str):
+            return structure(column.field, raw.strip())
+    except RowError as error:
+        raise RowError(f"{shown(name)} {error}") from None
+    # pandas writes NaN for a missing text. For a number it is left for validation to refuse.
+    is_text = column.field in ("query", "response", "golden", "split", "id", "samples", "facts")
+    return None if is_text and isinstance(raw, float) and math.isnan(raw) else raw
+
+
+def _row(record: Record, row_id: RowId) -> Row:
+    fields, extra = _gather(record)
+    _refuse_stray_options(extra)
+    request = {name: value for name, value in fields.items() if name in REQUEST_FIELDS}
+    if isinstance(request.get("query"), list) and "messages" not in request:
+        request["messages"] = request.pop("query")
+    if "response" not in request and "job_id" not in request:
+        _refuse_unnamed_response(request, extra)
+    facts = request.get("facts")
+    labels = grades = None
+    if fields.get("annotation", []) != []:
+        labels, grades = read_annotation(fields["annotation"], facts)
+    if fields.get("labels", []) != []:
+        labels = read_labels("labels", fields["labels"], facts)
+    golden, split = fields.get("golden"), fields.get("split")
+    if not isinstance(golden, str | None) or not isinstance(split, str | int | None):
+        raise RowError("`golden` and `split` must be text.")
+    return Row(
+        record.line,
+        row_id,
+        request,
+        labels=labels,
+        grades=grades,
+        sample_labels=_take_sample_labels(request.get("samples")),
+        golden=golden,
+        split=None if split is None else str(split),
+        extra=extra,
+    )
+
+
+def _gather(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields that have a value, and the user's own columns."""
+    fields: dict[str, Any] = {}
+    extra: dict[str, Any] = {}
+    items: dict[str, dict[int, Any]] = defaultdict(dict)
+    keys: dict[str, dict[str, Any]] = defaultdict(dict)
+    columns = map_columns(tuple(name for name, _ in record.pairs))
+    for (name, raw), column in zip(record.pairs, columns, strict=True):
+        if column is None:
+            extra[name] = raw.text if isinstance(raw, Typed) else raw
+            continue
+        value = _value(record, name, column, raw)
+        if isinstance(column.part, int):
+            items[column.field][column.part] = value
+        elif value is None:
+            if column.field == "response":
+                # Going on would score one of the samples, and pass it off as this answer.
+                raise RowError(
+                    f"{shown(name)} is empty. Fill it in, or leave the column out to score one of "
+                    "the samples."
+                )
+        elif column.part is None:
+            fields[column.field] = value
+        else:
+            keys[column.field][column.part] = value
+    for field in sorted(items, key=lambda field: field != "facts"):
+        _join_items(fields, field, items[field])
+    for field, values in keys.items():
+        whole = fields.get(field, {})
+        if not isinstance(whole, dict) or whole.keys() & values.keys():
+            raise RowError(f"`{field}` and a column `{field}.…` set the same thing. Keep one.")
+        fields[field] = whole | values
+    return fields, extra
+
+
+def _join_items(fields: dict[str, Any], field: str, items: dict[int, Any]) -> None:
+    """Make a list of numbered columns. A gap keeps its place; empty cells at the end don't."""
+    values = [items[number] for number in sorted(items)]
+    if all(value is None for value in values):
+        return
+    if field in fields:
+        raise RowError(f"has `{field}` both as one list and as numbered columns. Keep one.")
+    facts = fields.get("facts") if field in ("labels", "annotation") else None
+    while values[-1] is None and len(values) > (len(facts) if isinstance(facts, list) else 0):
+        values.pop()
+    fields[field] = ["" if value is None else value for value in values]
+
+
+def _refuse_stray_options(extra: dict[str, Any]) -> None:
+    """`method` may be the user's own column, but not when it holds one of our methods."""
+    for name, value in extra.items():
+        option = name.strip().casefold()
+        if option not in Options.model_fields or value is None or is_missing(value):
+            continue
+        with suppress(RowError, ValidationError):
+            column = Column("options", option)
+            Options(**{option: cell_value(column, value) if isinstance(value, str) else value})
+            break
+    else:
+        return
+    raise RowError(f"{shown(name)} looks like `options.{option}`. Rename it, {KEEP_HINT}.")
+
+
+def _refuse_unnamed_response(request: dict[str, Any], extra: dict[str, Any]) -> None:
+    if not request.keys() & {"samples", "query", "messages"}:
+        raise RowError("has no `response`, `samples` or `query`.")
+    if "samples" not in request:
+        return
+    for name, value in extra.items():
+        is_prose = isinstance(value, str) and len(value.split(None, _PROSE_WORDS)) >= _PROSE_WORDS
+        if is_prose and not name.startswith("_") and name not in UNUSED_FIELDS:
+            raise RowError(
+                f"has no `response`, but {shown(name)} could be it. Rename it, {KEEP_HINT}."
+            )
+
+
+def _take_sample_labels(samples: Any) -> list[list[bool | None] | None] | None:
+    """Remove `labels` from the sample objects, and return them."""
+    if not isinstance(samples, list):
+        return None
+    taken = []
+    for index, sample in enumerate(samples):
+        labels = sample.pop("labels", None) if isinstance(sample, dict) else None
+        name = f"samples[{index}].labels"
+        taken.append(None if labels is None else read_labels(name, labels, sample.get("facts")))
+    return taken if any(labels is not None for labels in taken) else None

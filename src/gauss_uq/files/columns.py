@@ -1,0 +1,114 @@
+"""What each column's name means."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from gauss_uq.files.rows import RowError
+from gauss_uq.schema import FilterRequest, Options, Sampling
+
+REQUEST_FIELDS = tuple(FilterRequest.model_fields)
+FILE_FIELDS = ("id", "split", "labels", "annotation", "golden")
+# Columns of the public data sets that no command reads.
+UNUSED_FIELDS = ("refusal", "source_sentences", "wiki_bio_test_idx")
+KEEP_HINT = "or put _ before its name to keep it as your own column"
+
+_ALIASES = {
+    "query": ["prompt", "question"],
+    "response": ["answer", "output", "completion", "gpt3_text"],
+    "samples": ["sampled_responses", "sampled_answers", "sampled_passages", "gpt3_text_samples"],
+    "facts": ["gpt3_sentences"],
+    "annotation": ["annotations"],
+    "golden": ["wiki_bio_text"],
+}
+_LISTS = ("samples", "facts", "labels", "annotation")
+_NESTED = re.compile(r"(options|sampling|metadata)\s*\.\s*(.+)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(.*?\D)(\d{1,6})")
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column that holds a field, one numbered item of it, or one key inside it."""
+
+    field: str
+    part: int | str | None = None
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+_KNOWN = {
+    **{_key(field): Column(field) for field in REQUEST_FIELDS + FILE_FIELDS},
+    **{_key(alias): Column(field) for field, aliases in _ALIASES.items() for alias in aliases},
+    **{_key(f"options{name}"): Column("options", name) for name in Options.model_fields},
+    **{_key(f"sampling{name}"): Column("sampling", name) for name in Sampling.model_fields},
+}
+_REQUEST_KEYS = [key for key, column in _KNOWN.items() if column.field in REQUEST_FIELDS]
+
+
+def shown(name: str) -> str:
+    """A column's name for a message: short, and with nothing that a terminal acts on."""
+    printable = "".join(char if char.isprintable() else "?" for char in name[:40])
+    return f"`{printable}{'…' * (len(name) > 40)}`"
+
+
+def recognise(name: str) -> Column | None:
+    name = name.strip()
+    if name.startswith("_") or len(name) > 100:
+        return None
+    key = _key(name)
+    if key in _KNOWN:
+        return _KNOWN[key]
+    if nested := _NESTED.fullmatch(name):
+        return Column(nested[1].lower(), nested[2])
+    if numbered := _NUMBERED.fullmatch(key):
+        whole = _KNOWN.get(numbered[1]) or _KNOWN.get(numbered[1] + "s")
+        if whole and whole.field in _LISTS:
+            return Column(whole.field, int(numbered[2]))
+    return None
+
+
+@lru_cache(maxsize=64)
+def map_columns(names: tuple[str, ...]) -> tuple[Column | None, ...]:
+    """Each name's meaning; None for the user's own. Raises if one could be misread."""
+    columns = tuple(map(recognise, names))
+    taken: dict[Column, str] = {}
+    for name, column in zip(names, columns, strict=True):
+        if column is None:
+            _refuse_near_miss(name)
+        elif column in taken:
+            raise RowError(
+                f"{shown(taken[column])} and {shown(name)} both mean `{column.field}`. "
+                f"Remove one, {KEEP_HINT}."
+            )
+        else:
+            taken[column] = name
+    return columns
+
+
+def count_fields(names: Iterable[object]) -> int:
+    """How much a row looks like a header: the columns that it names."""
+    return len({recognise(name) for name in names if isinstance(name, str)} - {None})
+
+
+def _refuse_near_miss(name: str) -> None:
+    key = _key(name)
+    if name.strip().startswith("_") or len(key) > 100:
+        return
+    numbered = _NUMBERED.fullmatch(key)
+    stem = numbered[1] if numbered else key
+    # A longer name, such as `response_id`, is another thing and not a slip.
+    alike = [known for known in _REQUEST_KEYS if abs(len(known) - len(stem)) <= 1]
+    if numbered:
+        alike += ["sample", "fact"]
+    for near in difflib.get_close_matches(stem, alike, n=1, cutoff=0.8):
+        column = _KNOWN.get(near) or _KNOWN[near + "s"]
+        meant = f"`{column.field}.{column.part}`" if column.part else f"`{column.field}`"
+        if numbered and column.field in ("response", "samples"):
+            meant = f"`sample_{numbered[2]}`"
+        raise RowError(
+            f"{shown(name)} isn't a field, but looks like {meant}. Rename it, {KEEP_HINT}."
+        )
