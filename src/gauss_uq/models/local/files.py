@@ -1,0 +1,154 @@
+"""Finding a model's files: in a local folder, in the hub's cache, or by downloading them."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from gauss_uq.errors import GaussError, ModelError
+from gauss_uq.settings import env_name
+
+logger = logging.getLogger(__name__)
+
+# Hub repositories often hold the same weights in five formats. These are all that we read.
+_WANTED = ("*.json", "*.txt", "*.model", "*.safetensors")
+_UNWANTED = ("onnx/*", "openvino/*")
+_ENGLISH_ONLY = (
+    "sentence-transformers/all-*",
+    "sentence-transformers/multi-qa-*",
+    "sentence-transformers/paraphrase-m[ip]*",
+    "intfloat/e5-*",
+    "baai/bge-*-en*",
+    "cross-encoder/nli-*",
+    "moritzlaurer/deberta-*",
+    "facebook/bart-*",
+    "microsoft/deberta-*",
+    "*/roberta-large-mnli",
+)
+
+
+def is_english_only(name: str) -> bool:
+    """Whether the model is known to read English alone. A folder is known by its last part."""
+    if Path(name).expanduser().is_dir():
+        folder = Path(name).name.lower()
+        return any(fnmatch(folder, known.partition("/")[2]) for known in _ENGLISH_ONLY)
+    return any(fnmatch(name.lower(), known) for known in _ENGLISH_ONLY)
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    """A model on this machine's disk.
+
+    Attributes:
+        name: The hub name or folder, as the user gave it.
+        setting: The setting that names it, for error messages.
+        revision: Changes whenever the files do.
+    """
+
+    name: str
+    setting: str
+    folder: Path
+    revision: str
+
+    def error(self, cause: str) -> ModelError:
+        return _error(self.name, self.setting, cause)
+
+    def read_json(self, file: str) -> dict[str, Any]:
+        with self.loading():
+            return dict(json.loads((self.folder / file).read_bytes()))
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Report a failure to load as a ModelError. No user's text is in play at this point."""
+        try:
+            yield
+        except GaussError:
+            raise
+        except Exception as error:
+            raise self.error(f"can't be loaded ({_first_line(error)}).") from error
+
+
+def find_model(name: str, setting: str) -> ModelFiles:
+    """Locate a model. The network is used only if its files aren't on disk yet."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return ModelFiles(name, setting, folder, _folder_revision(folder))
+    if name.startswith(("/", ".", "~")) or name.count("/") > 1:
+        raise _error(name, setting, "is not a folder.")
+    try:
+        folder = _cached_snapshot(name) or _download(name)
+    except Exception as error:
+        raise _error(
+            name,
+            setting,
+            f"is not a folder, and can't be downloaded ({_first_line(error)}). Check the name "
+            "and the network; a private model needs HF_TOKEN.",
+        ) from error
+    return ModelFiles(name, setting, folder, revision=folder.name)
+
+
+def quiet_transformers() -> None:
+    """Turn off the bar that transformers draws whenever it reads weights from disk."""
+    from huggingface_hub import utils as hub
+    from transformers.utils import logging as transformers_logging
+
+    # The same switch covers downloads, which should keep theirs.
+    shows_downloads = not hub.are_progress_bars_disabled()  # type: ignore[attr-defined]
+    transformers_logging.disable_progress_bar()
+    if shows_downloads:
+        hub.enable_progress_bars()  # type: ignore[attr-defined]
+
+
+def _cached_snapshot(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json")
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    # An interrupted download leaves the small files without the large ones.
+    has_tokenizer = any(folder.glob("tokenizer.json")) or any(folder.glob("vocab.*"))
+    return folder if _has_weights(folder) and has_tokenizer else None
+
+
+def _has_weights(folder: Path) -> bool:
+    index = folder / "model.safetensors.index.json"
+    if index.exists():
+        shards = json.loads(index.read_bytes())["weight_map"].values()
+        return all((folder / shard).exists() for shard in shards)
+    return (folder / "model.safetensors").exists() or (folder / "pytorch_model.bin").exists()
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    def fetch(*patterns: str) -> Path:
+        return Path(
+            snapshot_download(name, allow_patterns=list(patterns), ignore_patterns=list(_UNWANTED))
+        )
+
+    logger.info("Downloading %s", name)
+    folder = fetch(*_WANTED)
+    return folder if _has_weights(folder) else fetch("*pytorch_model*.bin")
+
+
+def _folder_revision(folder: Path) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    listing = [
+        (str(path.relative_to(folder)), path.stat().st_size, path.stat().st_mtime_ns)
+        for path in files
+    ]
+    return hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:40]
+
+
+def _error(name: str, setting: str, cause: str) -> ModelError:
+    return ModelError(f"The model `{name}` ({env_name(setting)}) {cause}")
+
+
+def _first_line(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"

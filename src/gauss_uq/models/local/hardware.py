@@ -1,0 +1,45 @@
+"""What this machine offers the local models."""
+
+import math
+import os
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from gauss_uq.errors import ModelError
+from gauss_uq.settings import env_name
+
+
+@cache
+def choose_device(wanted: str) -> str:
+    """The torch device for the `device` setting."""
+    # Importing torch takes seconds, and a CPU build has nothing to tell us.
+    if wanted == "cpu" or (wanted == "auto" and version("torch").endswith("+cpu")):
+        return "cpu"
+    import torch
+
+    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if present:
+        present.insert(0, "cuda")
+    if torch.backends.mps.is_available():
+        present.append("mps")
+    if wanted == "auto":
+        return present[0] if present else "cpu"
+    if wanted not in present:
+        raise ModelError(
+            f"{env_name('device')} is `{wanted}`, but torch finds only: "
+            f"{', '.join([*present, 'cpu'])}."
+        )
+    return wanted
+
+
+def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The cores that this process may use, within its container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # no such file, or a quota of "max"
+            quota, period = map(int, " ".join((cgroup / f).read_text() for f in files).split())
+            if quota > 0:
+                return min(cores or 1, math.ceil(quota / period))
+    return cores or 1
