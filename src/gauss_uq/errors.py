@@ -90,6 +90,12 @@ class NotFoundError(GaussError):
     title = "Not found"
 
 
+class MethodNotAllowedError(GaussError):
+    code = "method_not_allowed"
+    status = 405
+    title = "Method not allowed"
+
+
 class JobNotFinishedError(GaussError):
     code = "job_not_finished"
     status = 409
@@ -117,6 +123,14 @@ class UnavailableError(GaussError):
 class QueueFullError(UnavailableError):
     code = "queue_full"
     title = "The queue is full"
+
+
+class WaitTimeoutError(UnavailableError):
+    """A client's `timeout` passed. The job goes on; `job_id` can be waited for or canceled."""
+
+    code = "wait_timeout"
+    title = "The job hasn't ended"
+    job_id: str
 
 
 class TokenBudgetError(GaussError):

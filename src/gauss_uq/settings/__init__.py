@@ -7,15 +7,15 @@ from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from gauss_uq.errors import SettingsError
+from gauss_uq.settings.gateway import GatewaySettings
 from gauss_uq.settings.limits import Limits
 from gauss_uq.settings.llm import LLMSettings
 from gauss_uq.settings.local import LocalModelSettings
-from gauss_uq.settings.service import ServiceSettings
 
 ENV_PREFIX = "GAUSS_UQ_"
 
 
-class Settings(LocalModelSettings, LLMSettings, Limits, ServiceSettings, BaseSettings):
+class Settings(LocalModelSettings, LLMSettings, Limits, GatewaySettings, BaseSettings):
     """Every setting. Keyword arguments override the environment."""
 
     model_config = SettingsConfigDict(
