@@ -39,6 +39,7 @@ from gauss_uq.schema.result import (
     WarningCode,
 )
 from gauss_uq.schema.scale import SCORING_VERSION, Scale
+from gauss_uq.schema.service import Health, NotReady, Ready, StoredCalibration
 
 __all__ = [
     "SCORING_VERSION",
@@ -56,16 +57,19 @@ __all__ = [
     "FilterRequest",
     "Filtered",
     "FitConditions",
+    "Health",
     "Job",
     "JobState",
     "JudgeKind",
     "Message",
     "Method",
+    "NotReady",
     "OperatingPoint",
     "Options",
     "Problem",
     "Progress",
     "Quote",
+    "Ready",
     "Result",
     "ResultWarning",
     "Sample",
@@ -74,6 +78,7 @@ __all__ = [
     "Scale",
     "ScoreRequest",
     "Status",
+    "StoredCalibration",
     "Structure",
     "Support",
     "SupportVerdict",

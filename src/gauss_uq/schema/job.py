@@ -22,7 +22,7 @@ class Problem(BaseModel):
     field: str | None = Field(None, description="The request field at fault, if there is one.")
 
     @classmethod
-    def from_error(cls, error: GaussError) -> Self:
+    def from_error(cls, error: GaussError, **extensions: Any) -> Self:
         return cls(
             type=f"urn:gauss-uq:problem:{error.code}",
             title=error.title,
@@ -30,6 +30,7 @@ class Problem(BaseModel):
             code=error.code,
             detail=error.detail,
             field=error.field,
+            **extensions,
         )
 
     def to_error(self) -> GaussError:
