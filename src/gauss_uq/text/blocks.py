@@ -1,0 +1,203 @@
+"""Markdown blocks, with their offsets."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from gauss_uq.text.thinking import Span
+
+_LINE = re.compile(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)")
+_ODD_BLANK = re.compile(r"[^\S\r\n\t ]|[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b]")
+_ODD_BULLET = re.compile(r"^([ \t>]*+)[•◦▪▫‣●○■□·–・➤►→](?=[ \t])", re.MULTILINE)
+_NUMBER = re.compile(r"^[ \t>*+-]*+([0-9]{1,9}+)[.)](?=[ \t\r\n]|\Z)([ \t]*+\S)?", re.MULTILINE)
+_WRAPPER = re.compile(r"\s*+(`{3,}+)(?:markdown|md)(?=[\r\n])")
+_PREFIX = re.compile(r"[ \t>]*+")
+_ITEM_PREFIX = re.compile(r"(?:[ \t>]|[-+*](?=[ \t])|[0-9]{1,3}[.)](?=[ \t]))*+")
+_CODE_SIGN = re.compile(
+    r"[;{}]\s?$|\w\(\)|\w\([^() ]{1,80}+\)|^[\w.\[\]]{1,80}+ ?[-+*:]?= ?\S"
+    r"|^(?:def|class|import|from|return|for|if|while|const|let|var|SELECT|sudo|pip|npm|git|\$"
+    r"|#include) "
+)
+
+
+class Kind(Enum):
+    PROSE = auto()
+    HEADING = auto()
+    CODE = auto()
+    RULE = auto()
+    TABLE_HEAD = auto()
+    TABLE_ROW = auto()
+
+
+@dataclass(eq=False)
+class Item:
+    """A list item, by the line that holds its marker."""
+
+    line: int
+
+
+@dataclass(eq=False)
+class Block:
+    kind: Kind
+    lines: range
+    # One span for each line of text, without the markers of quotes and lists.
+    content: list[Span]
+    items: tuple[Item, ...]
+    level: int = 0
+
+    @property
+    def span(self) -> Span:
+        return self.content[0][0], self.content[-1][1]
+
+    def source(self, text: str) -> str:
+        """The block's part of the text, with blanks for the markers that start its lines."""
+        parts = []
+        position = self.content[0][0]
+        for start, end in self.content:
+            if start > position:
+                parts.append("\n".ljust(start - position))
+            parts.append(text[start:end])
+            position = end
+        return "".join(parts)
+
+
+@dataclass
+class Layout:
+    # Each line's span, with its line ending.
+    lines: list[Span] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+
+
+def _ends_quote(state: StateBlock, _start: int, _end: int, silent: bool) -> bool:
+    """A line with no ">" ends a quote. Looking ahead for lazy lines takes quadratic time."""
+    return silent and state.parentType == "blockquote"
+
+
+def _make_parser() -> MarkdownIt:
+    # Models indent prose more often than code, and write claims inside HTML and footnotes.
+    parser = MarkdownIt("commonmark").enable("table")
+    parser.disable(["code", "html_block", "reference", "inline", "text_join"])
+    parser.block.ruler.before("paragraph", "ends_quote", _ends_quote, {"alt": ["blockquote"]})
+    # The parser compiles its rules on first use, which isn't thread-safe.
+    parser.parse("a")
+    return parser
+
+
+_PARSER = _make_parser()
+
+
+def read_layout(text: str) -> Layout:
+    masked = _mask(text)
+    reader = _Reader(masked)
+    for token in _PARSER.parse(masked):
+        reader.take(token)
+    reader.recover(len(reader.rows))
+    return reader.layout
+
+
+def _mask(text: str) -> str:
+    """A text of the same length that CommonMark reads as its writer meant it."""
+    masked = _ODD_BULLET.sub(r"\1-", _ODD_BLANK.sub(" ", text))
+    wrapper = _WRAPPER.match(masked)
+    if wrapper:
+        close = masked.rfind(wrapper[1], wrapper.end())
+        if close > 0:
+            masked = masked[:close] + " " * len(wrapper[1]) + masked[close + len(wrapper[1]) :]
+        opening = wrapper.end() - wrapper.start(1)
+        masked = masked[: wrapper.start(1)] + " " * opening + masked[wrapper.end() :]
+    numbers = {int(found[1]) for found in _NUMBER.finditer(masked)}
+
+    def unless_marker(found: re.Match[str]) -> str:
+        number = int(found[1])
+        counts = number - 1 in numbers or number + 1 in numbers or (number == 1 and found[2])
+        if counts and number < 1000:
+            return found[0]
+        stop = found.end(1) - found.start()
+        return f"{found[0][:stop]},{found[0][stop + 1 :]}"
+
+    return _NUMBER.sub(unless_marker, masked)
+
+
+class _Reader:
+    def __init__(self, masked: str) -> None:
+        found = [line for line in _LINE.finditer(masked) if line[0]]
+        self.rows = [line[1] for line in found]
+        self.layout = Layout(lines=[line.span() for line in found])
+        self._items: list[Item] = []
+        self._opening = Token("", "", 0)
+        self._in_head = False
+        self._read_to = 0
+
+    def take(self, token: Token) -> None:
+        lines = range(*token.map) if token.map else range(0)
+        match token.type:
+            case "list_item_open":
+                self._items.append(Item(lines.start))
+            case "list_item_close":
+                self._items.pop()
+            case "thead_open" | "thead_close":
+                self._in_head = token.nesting > 0
+            case "tr_open":
+                self._take_row(lines.start)
+            case "fence" | "hr":
+                start = self.layout.lines[lines.start][0]
+                start += self.rows[lines.start].find(token.markup[0])
+                content = [(start, self._rest(lines[-1], _PREFIX)[1])]
+                self._add(Kind.CODE if token.type == "fence" else Kind.RULE, lines, content)
+            case "inline" if self._opening.type in ("paragraph_open", "heading_open"):
+                self._take_text(token.content)
+        self._opening = token
+
+    def recover(self, until: int) -> None:
+        """Keep the lines that the parser skips when lists or quotes are nested too deeply."""
+        for line in range(self._read_to, until):
+            start, end = self._rest(line, _ITEM_PREFIX)
+            rest = self.rows[line][start - self.layout.lines[line][0] :]
+            if any(map(str.isalpha, rest)):
+                self.layout.blocks.append(
+                    Block(Kind.PROSE, range(line, line + 1), [(start, end)], ())
+                )
+
+    def _add(self, kind: Kind, lines: range, content: list[Span], level: int = 0) -> None:
+        self.recover(lines.start)
+        self._read_to = lines.stop
+        self.layout.blocks.append(Block(kind, lines, content, tuple(self._items), level))
+
+    def _rest(self, line: int, prefix: re.Pattern[str]) -> Span:
+        row, start = self.rows[line].rstrip(), self.layout.lines[line][0]
+        skipped = prefix.match(row)
+        return start + (skipped.end() if skipped else 0), start + len(row)
+
+    def _take_row(self, line: int) -> None:
+        if self._in_head:
+            self._add(Kind.TABLE_HEAD, range(line, line + 2), [self._rest(line, _ITEM_PREFIX)])
+        else:
+            kind = Kind.TABLE_ROW if "|" in self.rows[line] else Kind.PROSE
+            self._add(kind, range(line, line + 1), [self._rest(line, _PREFIX)])
+
+    def _take_text(self, text: str) -> None:
+        opening = self._opening
+        if not text or not opening.map:
+            return
+        lines = range(*opening.map)
+        rows = [row.strip() for row in text.split("\n")]
+        content = []
+        for line, row in zip(lines, rows, strict=False):
+            start = self.layout.lines[line][0] + self.rows[line].rfind(row)
+            content.append((start, start + len(row)))
+        # Text above a rule is a heading to CommonMark, however long it is.
+        if opening.type == "heading_open" and len(rows) == 1:
+            self._add(Kind.HEADING, lines, content, int(opening.tag[1]))
+        else:
+            self._add(Kind.CODE if self._is_code(lines, rows) else Kind.PROSE, lines, content)
+
+    def _is_code(self, lines: range, rows: list[str]) -> bool:
+        if self._items or not self.rows[lines.start].startswith(("    ", "\t")):
+            return False
+        if any(row.endswith(".") for row in rows):
+            return False
+        return 2 * sum(bool(_CODE_SIGN.search(row)) for row in rows) >= len(rows)

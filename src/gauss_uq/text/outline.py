@@ -1,0 +1,210 @@
+"""An answer as a tree: which heading, lead-in or parent item each piece stands under."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from gauss_uq.text.blocks import Block, Kind, Layout, read_layout
+from gauss_uq.text.inline import Inline
+from gauss_uq.text.pieces import BOLD_LEVEL, Piece, read_pieces
+from gauss_uq.text.sentences import LABEL, is_finished
+from gauss_uq.text.speech import Role, undecorated
+from gauss_uq.text.words import (
+    count_verbs,
+    has_digit,
+    is_clause,
+    is_section_name,
+    length_in_words,
+    stems,
+)
+
+_SOURCES = re.compile(
+    r"(?:(?P<plain>sources?)|references?|citations?|footnotes?|works cited|further reading"
+    r"|see also)\W*",
+    re.IGNORECASE,
+)
+_CITES = re.compile(r"https?://|www\.|\bdoi\b|wikipedia|britannica|et al\.", re.IGNORECASE)
+_LOOKS_PUBLISHED = re.compile(r"\b(?:19|20)\d\d\b|[\"“]|\.(?:com|org|gov|edu)\b|website")
+_FOOTNOTE = re.compile(r"\[\^?\w{1,30}\]:? ?")
+_ASKS_FOR_A_NAME = re.compile(r"(?:what|which|who|where|when|how (?:many|much))\b", re.IGNORECASE)
+_LONGEST_NAME = 8
+
+
+@dataclass
+class Outline:
+    layout: Layout
+    pieces: list[Piece] = field(default_factory=list)
+    inlines: dict[Block, Inline] = field(default_factory=dict)
+
+
+def read_outline(text: str, query: str | None) -> Outline:
+    """Read a text that holds no thinking."""
+    outline = Outline(read_layout(text))
+    for block in outline.layout.blocks:
+        pieces, inline = read_pieces(block, text)
+        outline.pieces += pieces
+        if inline:
+            outline.inlines[block] = inline
+    _find_plain_titles(outline.pieces)
+    _link(outline.pieces)
+    _find_sources(outline.pieces, text)
+    _find_answers_in_titles(outline.pieces, query)
+    return outline
+
+
+def ancestors(piece: Piece) -> Iterator[Piece]:
+    """Nearest first."""
+    while piece.parent:
+        piece = piece.parent
+        yield piece
+
+
+def _starts_line(piece: Piece, previous: Piece | None) -> bool:
+    return previous is None or (previous.block, previous.line) != (piece.block, piece.line)
+
+
+def _opens_list(piece: Piece, following: Piece) -> bool:
+    items = piece.block.items
+    return len(following.block.items) > len(items) and following.block.items[: len(items)] == items
+
+
+def _find_plain_titles(pieces: list[Piece]) -> None:
+    """A bare name above a list, or a section's name above anything, is a title."""
+    previous = None
+    for piece, following in pairwise(pieces):
+        alone = _starts_line(piece, previous) and _starts_line(following, piece)
+        previous = piece
+        text = piece.text
+        if not alone or piece.role is not Role.CLAIM or piece.cells or is_finished(text):
+            continue
+        if length_in_words(text) > _LONGEST_NAME or LABEL.match(text):
+            continue
+        items = piece.block.items
+        if is_section_name(text) and not items and is_clause(following.text):
+            piece.role, piece.level = Role.TITLE, BOLD_LEVEL
+        elif (
+            not has_digit(text)
+            and not count_verbs(text)
+            and (_opens_list(piece, following) or following.block.kind is Kind.TABLE_HEAD)
+        ):
+            piece.role = Role.TITLE
+
+
+def _link(pieces: list[Piece]) -> None:
+    headings: list[Piece] = []
+    # Lead-ins and parent items whose list or paragraph is still going on.
+    openers: list[Piece] = []
+    table: Piece | None = None
+    previous: Piece | None = None
+    for index, piece in enumerate(pieces):
+        if piece.block.kind is Kind.TABLE_ROW:
+            piece.parent, previous = table, piece
+            continue
+        while openers and previous and not _governs(openers[-1], piece, previous):
+            openers.pop()
+        if piece.level and not piece.block.items:
+            # A bold line right under the opening one is a section of it.
+            while headings and headings[-1].level >= piece.level:
+                if headings[-1] is previous is pieces[0] and piece.level == BOLD_LEVEL:
+                    headings[-1].level -= 1
+                else:
+                    headings.pop()
+            if previous not in openers:
+                openers.clear()
+            piece.parent = next(reversed(headings + openers), None)
+            openers.clear()
+            headings.append(piece)
+        else:
+            piece.parent = openers[-1] if openers else next(reversed(headings), None)
+            following = pieces[index + 1] if index + 1 < len(pieces) else None
+            if piece.block.kind is Kind.TABLE_HEAD:
+                table = piece
+            elif following and _opens(piece, following):
+                if piece.parent in openers and piece.parent.block.items == piece.block.items:
+                    piece.parent = (
+                        openers.pop().parent if previous is not piece.parent else previous
+                    )
+                openers.append(piece)
+                del openers[: -2 * BOLD_LEVEL]
+        previous = piece
+
+
+def _opens(piece: Piece, following: Piece) -> bool:
+    if piece.role is Role.TITLE or piece.ends_in_colon:
+        return True
+    return bool(piece.block.items) and _opens_list(piece, following)
+
+
+def _governs(opener: Piece, piece: Piece, previous: Piece) -> bool:
+    own, items = opener.block.items, piece.block.items
+    if items[: len(own)] != own:
+        return False
+    if own or previous is opener:
+        return True
+    if items:
+        return bool(previous.block.items)
+    return piece.block is previous.block and not piece.ends_in_colon
+
+
+def _find_sources(pieces: list[Piece], text: str) -> None:
+    lines: dict[tuple[Block, int], list[Piece]] = {}
+    for piece in pieces:
+        if piece.role is Role.CLAIM:
+            lines.setdefault((piece.block, piece.line), []).append(piece)
+    for line in lines.values():
+        if _is_source(line, text):
+            for piece in line:
+                piece.role = Role.MATERIAL
+
+
+def _is_source(line: list[Piece], text: str) -> bool:
+    start, end = line[0].span[0], line[-1].span[1]
+    written = text[start:end]
+    plain = " ".join(piece.text for piece in line)
+    cites = bool(_CITES.search(written))
+    labelled = LABEL.match(plain)
+    if labelled and _SOURCES.fullmatch(labelled["label"]):
+        return cites and len(line) == 1
+    before = text[max(0, start - 36) : start].rpartition("\n")[2]
+    is_note = bool(_FOOTNOTE.fullmatch(before.lstrip("-* ")))
+    parent = line[0].parent
+    title = _SOURCES.fullmatch(undecorated(parent.text)) if parent else None
+    if is_clause(plain) and is_finished(plain) and not (title and line[0].block.items and cites):
+        return False
+    published = cites or bool(_LOOKS_PUBLISHED.search(written))
+    # "Sources" may as well head a list of foods or rivers.
+    return (is_note and published) or bool(title and (published or is_note or not title["plain"]))
+
+
+def _find_answers_in_titles(pieces: list[Piece], query: str | None) -> None:
+    """A title with nothing under it, such as a bold "Paris", is the answer itself."""
+    filled: set[Piece] = set()
+    only_titles = not any(piece.role in (Role.CLAIM, Role.REFUSAL) for piece in pieces)
+    for piece in reversed(pieces):
+        is_styled = piece.level > 0 or piece.block.kind is Kind.TABLE_HEAD
+        if piece.role is Role.TITLE and is_styled and _could_answer(piece):
+            introduced = piece.parent is not None and piece.parent.ends_in_colon
+            is_bold = piece.block.kind is Kind.PROSE
+            if (piece not in filled and (is_bold or only_titles or introduced)) or (
+                is_bold and piece is pieces[0] and _answers(piece.text, query)
+            ):
+                piece.role = Role.CLAIM
+        if piece.parent and (piece in filled or piece.role not in (Role.CHAT, Role.TITLE)):
+            filled.add(piece.parent)
+
+
+def _could_answer(title: Piece) -> bool:
+    text = undecorated(title.text)
+    return not (
+        title.ends_in_colon
+        or text.endswith("?")
+        or is_section_name(text)
+        or _SOURCES.fullmatch(text)
+    )
+
+
+def _answers(title: str, query: str | None) -> bool:
+    if not query or not _ASKS_FOR_A_NAME.match(query.strip()):
+        return False
+    return not set(stems(title)) & set(stems(query))

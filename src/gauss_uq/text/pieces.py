@@ -1,0 +1,139 @@
+"""The pieces of one block: its sentences, titles or table row."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gauss_uq.text.blocks import Block, Kind
+from gauss_uq.text.inline import Inline, read_inline
+from gauss_uq.text.sentences import LABEL, is_finished, split_lines, split_sentences
+from gauss_uq.text.speech import Role, lead_in_claims, read_sentence, undecorated
+from gauss_uq.text.thinking import Span
+from gauss_uq.text.words import (
+    count_verbs,
+    has_digit,
+    has_word,
+    is_clause,
+    is_section_name,
+    length_in_words,
+)
+
+# Below every real heading.
+BOLD_LEVEL = 7
+
+_CELL = re.compile(r"(?:\\.|`[^`|]{0,80}+\|[^`|]{0,80}+`|[^|])*+", re.DOTALL)
+_CHECKBOX_OR_LETTER = re.compile(r"(?:\[[ xX]\]|\(?[a-z]\)|\(\d{1,2}\)|\d{1,2}[.)](?= \D)) ")
+_YES_OR_NO = re.compile(r"(?:yes|no|true|false|correct|incorrect)\W*", re.IGNORECASE)
+_ANSWER_LABEL = re.compile(r"(?:(?:final|short|correct) )?answer", re.IGNORECASE)
+_NUMBERED_LABEL = re.compile(
+    r"(?:step|part|chapter|section|phase|option|day) \w{1,4}", re.IGNORECASE
+)
+_ASKS = re.compile(r"(?:how|why|what|when|where|who|which)\b", re.IGNORECASE)
+_LONGEST_TITLE = 12
+
+
+@dataclass(eq=False)
+class Piece:
+    block: Block
+    span: Span
+    role: Role
+    # Plain text; for a claim, without a greeting or hedge in front.
+    text: str
+    # The plain text of the whole sentence.
+    sentence: str = ""
+    # The number of its line within the block; hard-wrapped lines count as one.
+    line: int = 0
+    # Above zero for a heading.
+    level: int = 0
+    cells: list[str] = field(default_factory=list)
+    # The heading, lead-in, table header or parent item that it stands under.
+    parent: "Piece | None" = None
+
+    @property
+    def ends_in_colon(self) -> bool:
+        return self.sentence.endswith((":", "："))
+
+
+def read_pieces(block: Block, text: str) -> tuple[list[Piece], Inline | None]:
+    if block.kind is Kind.RULE:
+        return [], None
+    if block.kind is Kind.CODE:
+        return [Piece(block, block.span, Role.MATERIAL, "")], None
+    source = block.source(text)
+    if block.kind in (Kind.TABLE_HEAD, Kind.TABLE_ROW):
+        cells = _cells(source)
+        shown = "; ".join(filter(None, cells))
+        role = Role.TITLE if block.kind is Kind.TABLE_HEAD else Role.CLAIM
+        if role is Role.CLAIM and not has_word(shown):
+            role = Role.CHAT
+        return [Piece(block, block.span, role, shown, shown, cells=cells)], None
+    inline = read_inline(source, block.span[0])
+    pieces = []
+    for number, line in enumerate(split_lines(inline.shielded)):
+        for piece in _read_line(block, inline, *line):
+            piece.line = number
+            pieces.append(piece)
+    return pieces, inline
+
+
+def _cells(row: str) -> list[str]:
+    cells, position = [], int(row.startswith("|"))
+    while position < len(row) and (found := _CELL.match(row, position)):
+        cells.append(_tidy(read_inline(found[0].strip()).plain))
+        position = found.end() + 1
+    return cells
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _read_line(block: Block, inline: Inline, start: int, end: int) -> Iterator[Piece]:
+    marker = _CHECKBOX_OR_LETTER.match(inline.plain, start, end)
+    is_bold = inline.is_title(start, end - inline.plain.endswith(":", start + 1, end))
+    skip = marker.end() - start if marker and (is_bold or not marker[0][0].isdigit()) else 0
+    whole = _tidy(inline.plain[start + skip : end])
+    if not has_word(whole):
+        return
+    is_heading = block.kind is Kind.HEADING
+    if (is_heading and _is_heading(whole)) or (is_bold and _is_bold_title(whole, block)):
+        # A bold line in a list item governs that item alone.
+        level = block.level or (0 if block.items or whole.endswith(":") else BOLD_LEVEL)
+        yield Piece(block, inline.source_span(start, end), Role.TITLE, whole, whole, level=level)
+        return
+    for first, last in split_sentences(inline.shielded[start + skip : end]):
+        first, last = start + skip + first, start + skip + last
+        sentence = _tidy(inline.plain[first:last])
+        role, text = read_sentence(sentence)
+        if role is Role.CLAIM and text.endswith((":", "：")) and not lead_in_claims(text):
+            role = Role.TITLE
+        if sentence.startswith("|") and role is Role.CLAIM:
+            text = "; ".join(cell.strip() for cell in sentence.split("|") if cell.strip())
+        first = start if first == start + skip else first
+        yield Piece(block, inline.source_span(first, last), role, text, sentence)
+
+
+def _is_heading(text: str) -> bool:
+    """A heading is a claim only where it plainly states one."""
+    if _ASKS.match(text):
+        return True
+    labelled = LABEL.match(text)
+    if labelled and _ANSWER_LABEL.fullmatch(undecorated(labelled["label"])):
+        return False
+    states = is_clause(text) and (text.endswith(".") or has_digit(text[3:]))
+    return not states and length_in_words(text) <= 2 * _LONGEST_TITLE
+
+
+def _is_bold_title(text: str, block: Block) -> bool:
+    if text.endswith(":"):
+        return not lead_in_claims(text)
+    if block.items or is_finished(text) or length_in_words(text) > _LONGEST_TITLE:
+        return False
+    if _YES_OR_NO.fullmatch(text) or not any(map(str.isalpha, text)):
+        return False
+    if labelled := LABEL.match(text):
+        label = undecorated(labelled["label"])
+        return bool(_NUMBERED_LABEL.fullmatch(label)) or is_section_name(labelled["value"])
+    if _ASKS.match(text) or is_section_name(text):
+        return True
+    return not is_clause(text) and not (count_verbs(text) and has_digit(text))

@@ -1,0 +1,91 @@
+"""The filter's text: a response without its dropped facts."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gauss_uq.text.locate import wording
+from gauss_uq.text.outline import read_outline
+from gauss_uq.text.pieces import Piece
+from gauss_uq.text.rewrite import as_sentences, rewrite
+from gauss_uq.text.speech import Role
+from gauss_uq.text.thinking import Span, Visible
+
+
+@dataclass(frozen=True)
+class PlacedFact:
+    text: str
+    span: Span | None
+    kept: bool
+
+
+def remove_facts(response: str, facts: Sequence[PlacedFact], query: str | None = None) -> str:
+    """The response without its thinking, its dropped facts, and any claim that no fact covers."""
+    kept = [fact for fact in facts if fact.kept]
+    if not kept:
+        return ""
+    if any(fact.span is None and not fact.kept for fact in facts):
+        return as_sentences(fact.text for fact in kept)
+    visible = Visible(response)
+    outline = read_outline(visible.text, query)
+    covering, unplaced = _assign(facts, outline.pieces, visible)
+    if any(not fact.kept for fact in unplaced):
+        return as_sentences(fact.text for fact in kept)
+    changes = _changes(covering, {wording(fact.text) for fact in facts if not fact.kept})
+    _drop_emptied_titles(outline.pieces, covering, changes)
+    text = rewrite(visible.text, outline, changes)
+    # A kept fact with no place most likely came from a claim that was just removed as unscored.
+    if unplaced and any(piece.role is Role.CLAIM and not own for piece, own in covering.items()):
+        restored = as_sentences(fact.text for fact in unplaced)
+        return f"{text.rstrip()}\n\n{restored}" if text.strip() else restored
+    return text
+
+
+def _assign(
+    facts: Sequence[PlacedFact], pieces: list[Piece], visible: Visible
+) -> tuple[dict[Piece, list[PlacedFact]], list[PlacedFact]]:
+    """The facts whose spans touch each piece, and those that touch none."""
+    covering: dict[Piece, list[PlacedFact]] = {piece: [] for piece in pieces}
+    unplaced = []
+    ends = [piece.span[1] for piece in pieces]
+    for fact in facts:
+        start, end = visible.from_source(fact.span or (0, 0))
+        index = first = bisect_right(ends, start)
+        while start < end and index < len(pieces) and pieces[index].span[0] < end:
+            covering[pieces[index]].append(fact)
+            index += 1
+        if index == first:
+            unplaced.append(fact)
+    return covering, unplaced
+
+
+def _changes(covering: dict[Piece, list[PlacedFact]], dropped: set[str]) -> dict[Piece, str]:
+    """What takes the place of each piece that can't stay; nothing, for most."""
+    changes = {}
+    written: set[PlacedFact] = set()
+    for piece, facts in covering.items():
+        if not facts:
+            if piece.role is Role.CLAIM or (piece.text and wording(piece.text) in dropped):
+                changes[piece] = ""
+        elif not all(fact.kept for fact in facts):
+            kept = [fact for fact in facts if fact.kept and fact not in written]
+            written.update(kept)
+            changes[piece] = as_sentences(fact.text for fact in kept)
+    return changes
+
+
+def _drop_emptied_titles(
+    pieces: list[Piece], covering: dict[Piece, list[PlacedFact]], changes: dict[Piece, str]
+) -> None:
+    lost: set[Piece] = set()
+    filled: set[Piece] = set()
+    for piece in reversed(pieces):
+        if piece.role is Role.TITLE and piece in lost and not (piece in filled or covering[piece]):
+            changes[piece] = ""
+        is_gone = changes.get(piece) == ""
+        if piece.parent is None:
+            continue
+        if is_gone or piece in lost:
+            lost.add(piece.parent)
+        if piece in filled or not (is_gone or piece.role in (Role.CHAT, Role.REFUSAL)):
+            filled.add(piece.parent)

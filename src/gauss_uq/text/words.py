@@ -1,0 +1,112 @@
+"""The little English grammar that tells a clause from a label or a fragment."""
+
+import re
+
+_WORD = re.compile(r"[^\W_]++(?:['’][^\W_]++)?")
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+AUXILIARIES = word_set(
+    "is are was were am has have had does do did will would can could should may might must "
+    "isn't aren't wasn't weren't hasn't haven't doesn't don't didn't won't cannot can't "
+    "it's he's she's they're that's there's"
+)
+_VERBS = AUXILIARIES | word_set(
+    "became began born bought broke brought built came chose drew drove fell flew fought found "
+    "gave got grew held kept knew known led left lost made meant met paid ran rose said sang sank "
+    "saw sent shot sold spent spoke stood struck taught thought told took went won wore wrote "
+    "written allows appears attracts becomes belongs boils borders carries causes comes connects "
+    "consists contains costs covers creates depends equals exists flows gives goes grows helps "
+    "holds improves include includes increases leads lies lives makes means measures melts needs "
+    "occurs offers opens orbits owns plays prevents produces provides reaches receives reduces "
+    "refers remains requires returns rises runs says sells serves shows sits spans speaks stands "
+    "supports takes teaches treats uses weighs works writes"
+)
+PRONOUNS = word_set("he she it they his her its their this these those we i you there")
+LINKING_WORDS = word_set(
+    "a an the and or but nor of in on at to for from by with as into about than that which who "
+    "whose between during over under via"
+)
+FUNCTION_WORDS = AUXILIARIES | PRONOUNS | LINKING_WORDS | word_set("him them been be also s")
+# A heading made only of these says nothing about the claims below it.
+_SECTION_WORDS = LINKING_WORDS | word_set(
+    "key main quick fun basic general important interesting notable additional other more some "
+    "brief short final further early later personal professional historical major few fact facts "
+    "detail details point points information info overview summary introduction background "
+    "conclusion highlights takeaways note notes answer response result life years career history "
+    "legacy biography bio profile glance description explanation context timeline comparison "
+    "table list tl dr tldr value values attribute property field item feature features aspect "
+    "category data name step part section education stats statistics characteristics figures"
+)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.replace("’", "'"))
+
+
+def length_in_words(text: str) -> int:
+    """Counts two characters as a word in scripts that have no spaces."""
+    return len(text.split()) + len(_UNSPACED.findall(text)) // 2
+
+
+def is_verb(word: str) -> bool:
+    return word in _VERBS or (len(word) > 3 and word.endswith("ed") and word[-3] != "e")
+
+
+def count_verbs(text: str) -> int:
+    """Groups of verbs. A capitalised word counts only at the start: later it is part of a title."""
+    count, in_group = 0, False
+    for index, word in enumerate(words_of(text)):
+        found = is_verb(word.lower()) if index == 0 else word.islower() and is_verb(word)
+        count += found and not in_group
+        in_group = found
+    return count
+
+
+def starts_with_verb(text: str) -> bool:
+    words = words_of(text[:80])
+    return bool(words) and is_verb(words[0].lower()) and "'" not in words[0]
+
+
+def is_clause(text: str) -> bool:
+    """Whether the text seems to have a subject and a verb of its own."""
+    words = words_of(text[:40])
+    if words and words[0].lower() in PRONOUNS and count_verbs(text):
+        return True
+    return count_verbs(text) > 0 and not starts_with_verb(text)
+
+
+def is_section_name(text: str) -> bool:
+    words = [word.lower() for word in words_of(text) if not (word.isdigit() and len(word) < 3)]
+    return bool(words) and all(word in _SECTION_WORDS for word in words)
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def has_word(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def stems(text: str) -> list[str]:
+    """Crude stems of the words that carry meaning; pairs of characters in unspaced scripts."""
+    found = []
+    for word in words_of(text.casefold()):
+        word = word.removesuffix("'s")
+        if _UNSPACED.search(word):
+            found += [word[index : index + 2] for index in range(max(1, len(word) - 1))]
+        elif word not in FUNCTION_WORDS:
+            found.append(word if has_digit(word) else _stem(word))
+    return found
+
+
+def _stem(word: str) -> str:
+    for suffix in ("ing", "ies", "ied", "ed", "es", "s", "e", "y"):
+        if word.endswith(suffix) and len(word) - len(suffix) >= 3:
+            return word.removesuffix(suffix)[:6]
+    return word[:6]
