@@ -18,7 +18,6 @@ WarningCode = Literal[
     "identical_samples",
     "missing_baseline",
     "refusing_samples",
-    "truncated_response",
     "truncated_sample",
     "unfaithful_facts",
     "unjudged_facts",
@@ -115,6 +114,7 @@ class Details(BaseModel):
 
     samples: list[Sample] | None = Field(None, description="The references.")
     facts: list[str] | None = Field(None, description="The facts that `support` is about.")
+    causal_edges: list[tuple[int, int]] | None = Field(None, description="Edges between them.")
     support: list[list[Support]] | None = Field(None, description="`support[fact][sample]`.")
     structure: list[list[float]] | None = Field(None, description="The response's graph.")
     couplings: list[Coupling] | None = Field(None, description="One for each reference used.")

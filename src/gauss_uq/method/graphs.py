@@ -1,0 +1,78 @@
+"""An answer as a graph: its facts are the nodes, and a matrix holds how they relate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gauss_uq.method.arrays import Floats
+
+StructureKind = Literal["cosine", "heat", "causal"]
+
+HEAT_TIME = 0.99
+# The most that one pair of edges can cost: cosine distances span 2 and causal ones 3, both
+# squared, and heat kernel entries lie in [0, 1].
+LARGEST_LOSS: dict[StructureKind, float] = {"cosine": 4.0, "causal": 9.0, "heat": 1.0}
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Unit `vectors`, shape (n, d), and the `structure` matrix C, shape (n, n), of one `kind`."""
+
+    vectors: Floats
+    structure: Floats
+    kind: StructureKind
+
+
+def build_graph(
+    vectors: ArrayLike,
+    kind: StructureKind = "cosine",
+    causal_edges: Sequence[tuple[int, int]] = (),
+) -> Graph:
+    """The graph of facts with these embeddings, shape (n, d).
+
+    - `cosine`: C[i,k] = 1 − cos(i,k), with a zero diagonal.
+    - `heat`: C = exp(−τL), equation 4.1 of the paper's appendix.
+    - `causal`: C[i,k] = (1 − cos(i,k)) + (1 − A[i,k]), with A[i,k] = 1 for each edge (section 10).
+
+    A zero vector stays zero: it has cosine 0 with everything.
+
+    >>> build_graph([[1, 0], [0, 2]]).structure.tolist()
+    [[0.0, 1.0], [1.0, 0.0]]
+    """
+    unit = np.array(vectors, dtype=np.float64)
+    lengths = np.linalg.norm(unit, axis=1, keepdims=True)
+    np.divide(unit, lengths, out=unit, where=lengths > 0)
+    if kind == "heat":
+        return Graph(unit, _heat_kernel(affinity(unit)), kind)
+    structure = 1 - cosines(unit, unit)
+    np.fill_diagonal(structure, 0)
+    if kind == "causal":
+        leads_to = np.zeros_like(structure)
+        for cause, effect in causal_edges:
+            leads_to[cause, effect] = 1
+        structure += 1 - leads_to
+    return Graph(unit, structure, kind)
+
+
+def cosines(first: Floats, second: Floats) -> Floats:
+    """Cosines between two sets of unit vectors, shape (n, m)."""
+    return np.clip(first @ second.T, -1, 1)
+
+
+def affinity(vectors: Floats) -> Floats:
+    """The positive cosines among unit vectors, with a zero diagonal."""
+    weights = np.maximum(cosines(vectors, vectors), 0)
+    np.fill_diagonal(weights, 0)
+    return weights
+
+
+def _heat_kernel(weights: Floats) -> Floats:
+    degrees = weights.sum(axis=1)
+    connected = degrees > 0
+    scale = np.divide(1, np.sqrt(degrees), out=np.zeros_like(degrees), where=connected)
+    laplacian = np.diag(connected.astype(np.float64)) - scale[:, None] * weights * scale
+    eigenvalues, eigenvectors = np.linalg.eigh(laplacian)
+    return np.asarray((eigenvectors * np.exp(-HEAT_TIME * eigenvalues)) @ eigenvectors.T)

@@ -1,0 +1,174 @@
+"""The three scores, from one anchor's graph, its references' graphs and the verdicts."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from gauss_uq.method.alignment import Alignment, align, starting_plan
+from gauss_uq.method.arrays import Floats, mean_over_references
+from gauss_uq.method.graphs import LARGEST_LOSS, Graph, affinity, cosines
+from gauss_uq.method.verdicts import binary_support, graded_support, relative_support
+
+COST_THRESHOLD = 0.6
+# Below this many fact pairs in an alignment, handing it to a thread costs more than it saves.
+_PAIRS_WORTH_A_THREAD = 2_500
+
+
+@dataclass(frozen=True)
+class Weights:
+    """α weighs structure, β related facts, and λ embedding distance."""
+
+    alpha: float
+    smoothing: float
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Score:
+    """One method's scores. Higher is more uncertain.
+
+    Attributes:
+        facts: Each fact's score, shape (n,).
+        by_reference: The answer's score against each reference alone, shape (R,).
+        ceiling: The most that the answer can score.
+    """
+
+    facts: Floats
+    by_reference: Floats
+    ceiling: float = 1.0
+
+    @property
+    def answer(self) -> float:
+        return float(mean_over_references(self.by_reference))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """All that comes of comparing an anchor with its references.
+
+    Attributes:
+        scores: By the method's name.
+        own_uncertainty: t, which is `gauss_plus` before related facts are mixed in. Shape (n,).
+        alignments: For `gauss` and `gauss_plus`, one for each reference.
+    """
+
+    scores: dict[str, Score]
+    own_uncertainty: Floats
+    alignments: dict[str, list[Alignment]]
+
+
+def paper_cost(supported: Floats, cosine: Floats) -> Floats:
+    """M[i,j] = 1 if 1 − s[i]·cos(i,j) ≥ 0.6, else 0. Shapes (n,) and (n, m) give (n, m)."""
+    return (1 - supported[:, None] * cosine >= COST_THRESHOLD).astype(np.float64)
+
+
+def graded_cost(support: Floats, cosine: Floats, similarity: float) -> Floats:
+    """M⁺[i,j] = (1−λ)(1 − g[i]) + λ(1 − clip(cos(i,j), 0, 1)). Shapes as in `paper_cost`."""
+    distance: Floats = 1 - np.clip(cosine, 0, 1)
+    return (1 - similarity) * (1 - support[:, None]) + similarity * distance
+
+
+def smooth(own: Floats, vectors: Floats, smoothing: float) -> Floats:
+    """u = (1−β)t + βWt for t of shape (n, R). A fact with no positive cosine keeps its own t."""
+    weights = affinity(vectors)
+    weights += np.diag(weights.sum(axis=1) == 0)
+    weights /= weights.sum(axis=1, keepdims=True)
+    # Column by column: a matrix product's rounding would depend on the references' order.
+    neighbours = np.column_stack([weights @ column.copy() for column in own.T])
+    return np.clip((1 - smoothing) * own + smoothing * neighbours, 0, 1)
+
+
+def compare(
+    anchor: Graph,
+    references: Sequence[Graph],
+    verdicts: Floats,
+    weights: Weights,
+    *,
+    workers: int = 1,
+    on_aligned: Callable[[], None] = lambda: None,
+) -> Comparison:
+    """Score an anchor against its references.
+
+    - `gauss` (the paper's Algorithm 1): the answer scores the mean of D under `paper_cost`, and
+      a fact the mean of (1/m) Σ_j (1 − π[i,j]) M[i,j].
+    - `gauss_plus`: t[i] is the mean of n Σ_j π[i,j] M⁺[i,j]; a fact scores `smooth` of t, and the
+      answer the mean over facts.
+    - `gen_binary`: 1 − the mean of s.
+
+    Args:
+        anchor: A graph of n facts.
+        references: R ≥ 1 graphs.
+        verdicts: Shape (n, R, 2); see `verdicts`.
+        weights: α, β and λ.
+        workers: Threads to spread large alignments over. The result doesn't depend on it.
+        on_aligned: Called after each reference; it may raise to stop the work.
+    """
+    supported, support = binary_support(verdicts), graded_support(verdicts)
+
+    def align_with(r: int) -> _Aligned:
+        return _align_pair(anchor, references[r], supported[:, r], support[:, r], weights)
+
+    largest = len(anchor.vectors) * max(len(reference.vectors) for reference in references)
+    aligned = []
+    pool = ThreadPoolExecutor(workers)
+    try:
+        spread = pool.map if workers > 1 and largest >= _PAIRS_WORTH_A_THREAD else map
+        for pair in spread(align_with, range(len(references))):
+            aligned.append(pair)
+            on_aligned()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+    own = np.column_stack([pair.own_uncertainty for pair in aligned])
+    return Comparison(
+        scores={
+            "gauss_plus": _mean_score(smooth(own, anchor.vectors, weights.smoothing)),
+            "gauss": Score(
+                facts=mean_over_references(np.column_stack([p.paper_facts for p in aligned])),
+                by_reference=np.array([pair.paper.distance for pair in aligned]),
+                ceiling=1 - weights.alpha + weights.alpha * LARGEST_LOSS[anchor.kind],
+            ),
+            "gen_binary": _mean_score(1 - supported),
+        },
+        own_uncertainty=mean_over_references(own),
+        alignments={
+            "gauss_plus": [pair.graded for pair in aligned],
+            "gauss": [pair.paper for pair in aligned],
+        },
+    )
+
+
+def luq(verdicts_by_anchor: Sequence[Floats]) -> float:
+    """LUQ (Zhang et al., 2024), from each answer's sentences judged against all the others."""
+    return float(np.mean([1 - relative_support(v).mean() for v in verdicts_by_anchor]))
+
+
+@dataclass(frozen=True)
+class _Aligned:
+    paper: Alignment
+    paper_facts: Floats
+    graded: Alignment
+    own_uncertainty: Floats
+
+
+def _align_pair(
+    anchor: Graph, reference: Graph, supported: Floats, support: Floats, weights: Weights
+) -> _Aligned:
+    cosine = cosines(anchor.vectors, reference.vectors)
+    start = starting_plan(anchor, reference)
+    binary = paper_cost(supported, cosine)
+    graded = graded_cost(support, cosine, weights.similarity)
+    paper = align(binary, anchor, reference, weights.alpha, start)
+    ours = align(graded, anchor, reference, weights.alpha, start)
+    return _Aligned(
+        paper=paper,
+        paper_facts=((1 - paper.plan) * binary).mean(axis=1),
+        graded=ours,
+        own_uncertainty=np.clip(len(graded) * (ours.plan * graded).sum(axis=1), 0, 1),
+    )
+
+
+def _mean_score(uncertainty: Floats) -> Score:
+    return Score(facts=mean_over_references(uncertainty), by_reference=uncertainty.mean(axis=0))

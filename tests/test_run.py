@@ -1,0 +1,52 @@
+import threading
+
+import pytest
+
+from gauss_uq.cache import MemoryCache, cache_key
+from gauss_uq.errors import DeadlineError, JobCanceledError, TokenBudgetError
+from gauss_uq.run import Run
+
+
+def test_a_run_stops_at_its_deadline_or_when_canceled():
+    Run(timeout=60).check()
+    with pytest.raises(DeadlineError, match="GAUSS_UQ_JOB_TIMEOUT"):
+        Run(timeout=0).check()
+    with pytest.raises(JobCanceledError):
+        Run(is_canceled=lambda: True).check()
+
+
+def test_a_call_that_could_pass_the_budget_never_starts():
+    run = Run(max_llm_tokens=100)
+    with run.reserve_tokens(100):
+        run.count(prompt_tokens=30, completion_tokens=10)
+    with pytest.raises(TokenBudgetError), run.reserve_tokens(61):
+        pytest.fail("the call started")
+
+
+def test_a_call_waits_for_budget_that_another_holds():
+    run, started = Run(max_llm_tokens=100), threading.Event()
+
+    def second_call():
+        with run.reserve_tokens(60):
+            started.set()
+
+    with run.reserve_tokens(60):
+        thread = threading.Thread(target=second_call)
+        thread.start()
+        assert not started.wait(0.05)
+        run.count(prompt_tokens=20)
+    thread.join()
+    assert started.is_set()
+
+
+def test_the_memory_cache_forgets_what_was_used_longest_ago():
+    cache = MemoryCache(max_bytes=3000)
+    cache.set_many({"a": b"a" * 1000, "b": b"b" * 1000})
+    cache.get_many(["a"])
+    cache.set_many({"c": b"c" * 1000, "too large": b"d" * 4000})
+    found = cache.get_many(["a", "b", "c", "too large"])
+    assert [value is not None for value in found] == [True, False, True, False]
+
+
+def test_a_cache_key_keeps_its_inputs_apart():
+    assert cache_key("verdict", "ab", "c") != cache_key("verdict", "a", "bc")
