@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.service import running_service
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -28,3 +30,10 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the public data sets: set GAUSS_UQ_TEST_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """One `gauss-uq serve` with default settings. Tests share it, so they must not disturb it."""
+    with running_service(tmp_path_factory.mktemp("service")) as service:
+        yield service

@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from gauss_uq.cli import exit_codes
+from gauss_uq.cli.roles import gateway, worker
+from gauss_uq.cli.serve import serve
 from gauss_uq.errors import GaussError
 
 
@@ -42,6 +44,23 @@ def _add(command: Callable[..., None], *examples: str) -> None:
 
 
 # Subcommands, in the order that --help lists them.
+_add(
+    serve,
+    "gauss-uq serve",
+    "gauss-uq serve --llm-url http://127.0.0.1:11434/v1 --llm-model qwen3:8b",
+    "gauss-uq serve --vllm Qwen/Qwen3-4B-Instruct-2507",
+    "GAUSS_UQ_API_KEYS=$KEY gauss-uq serve --host 0.0.0.0 --port 8080",
+)
+_add(
+    gateway,
+    "gauss-uq gateway --redis-url redis://127.0.0.1:6379/0",
+    "GAUSS_UQ_API_KEYS=$KEY gauss-uq gateway --host 0.0.0.0 --redis-url redis://redis:6379/0",
+)
+_add(
+    worker,
+    "gauss-uq worker gpu --redis-url redis://redis:6379/0 --llm-url http://vllm:8000/v1",
+    "gauss-uq worker cpu --redis-url redis://redis:6379/0",
+)
 
 
 def _show_version(wanted: bool) -> None:

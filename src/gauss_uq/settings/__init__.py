@@ -11,11 +11,14 @@ from gauss_uq.settings.gateway import GatewaySettings
 from gauss_uq.settings.limits import Limits
 from gauss_uq.settings.llm import LLMSettings
 from gauss_uq.settings.local import LocalModelSettings
+from gauss_uq.settings.serve import ServeSettings
 
 ENV_PREFIX = "GAUSS_UQ_"
 
 
-class Settings(LocalModelSettings, LLMSettings, Limits, GatewaySettings, BaseSettings):
+class Settings(
+    LocalModelSettings, LLMSettings, Limits, GatewaySettings, ServeSettings, BaseSettings
+):
     """Every setting. Keyword arguments override the environment."""
 
     model_config = SettingsConfigDict(
