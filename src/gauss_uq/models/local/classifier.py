@@ -1,18 +1,17 @@
 """An NLI model: a premise and a hypothesis in, three log-probabilities out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from gauss_uq.models.local.files import ModelFiles, quiet_transformers
-from gauss_uq.models.local.runtimes import TorchBackend
 from gauss_uq.models.local.tokens import plain_tokenizer
+from gauss_uq.models.local.torch_backend import TorchBackend
 
-Inputs = dict[str, NDArray[np.int64]]
-Forward = Callable[[Inputs], NDArray[np.float32]]
+Forward = Callable[[Sequence[Encoding]], NDArray[np.float32]]
 
 SUPPORTED, CONTRADICTED, NEUTRAL = range(3)
 _LABELS = {
@@ -22,6 +21,7 @@ _LABELS = {
 }
 # NLI models are trained on short pairs, and attention costs the square of the length.
 _MAX_WINDOW = 256
+_READS_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "deberta-v2", "electra")
 
 
 class Pair(NamedTuple):
@@ -54,34 +54,19 @@ class Classifier:
         self.window = min(positions - 2, _MAX_WINDOW) - tokenizer.num_special_tokens_to_add(True)
         self._forward = forward
         self._columns = label_columns(files)
-        self._padding = config.get("pad_token_id") or 0
-        self._has_segments = config.get("type_vocab_size", 0) > 1
 
     def encode(self, pair: Pair) -> Encoding:
         return self.tokenizer.encode(pair.premise, pair.hypothesis)
 
-    def inputs(self, encodings: Sequence[Encoding]) -> Inputs:
-        width = max(len(encoding.ids) for encoding in encodings)
-
-        def padded(rows: list[list[int]], fill: int) -> NDArray[np.int64]:
-            return np.array([row + [fill] * (width - len(row)) for row in rows], np.int64)
-
-        inputs = {
-            "input_ids": padded([encoding.ids for encoding in encodings], self._padding),
-            "attention_mask": padded([encoding.attention_mask for encoding in encodings], 0),
-        }
-        if self._has_segments:
-            inputs["token_type_ids"] = padded([encoding.type_ids for encoding in encodings], 0)
-        return inputs
-
-    def classify(self, encodings: Sequence[Encoding]) -> NDArray[np.float64]:
+    def classify(self, encodings: Sequence[Encoding]) -> NDArray[np.float32]:
         """Log-probabilities of supported, contradicted and neutral; shape (pairs, 3)."""
-        logits = self._forward(self.inputs(encodings))[:, self._columns].astype(np.float64)
-        return np.asarray(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+        logits = self._forward(encodings)[:, self._columns]
+        with np.errstate(invalid="ignore"):  # an overflow in half precision is a missing verdict
+            return np.asarray(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
 
 
-def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> Classifier:
-    label_columns(files)  # refuse the wrong kind of model before reading its weights
+def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> tuple[Classifier, Any]:
+    """The classifier, and the transformers model behind it."""
     with files.loading(), backend.loading():
         import torch
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
@@ -89,10 +74,32 @@ def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> Classifie
         quiet_transformers()
         tokenizer = AutoTokenizer.from_pretrained(files.folder).backend_tokenizer
         model = backend.place(AutoModelForSequenceClassification.from_pretrained(files.folder))
+        _skip_unread_tokens(model)
 
-    def forward(inputs: Inputs) -> NDArray[np.float32]:
+    def forward(encodings: Sequence[Encoding]) -> NDArray[np.float32]:
+        width = max(len(encoding.ids) for encoding in encodings)
+
+        def padded(field: str, fill: int = 0) -> Any:
+            rows = [getattr(encoding, field) for encoding in encodings]
+            filled = [row + [fill] * (width - len(row)) for row in rows]
+            return torch.tensor(filled, device=backend.device)
+
         with backend.running():
-            tensors = {name: torch.from_numpy(x).to(backend.device) for name, x in inputs.items()}
-            return np.asarray(model(**tensors).logits.float().cpu().numpy())
+            inputs = {
+                "input_ids": padded("ids", model.config.pad_token_id or 0),
+                "attention_mask": padded("attention_mask"),
+            }
+            if getattr(model.config, "type_vocab_size", 0) > 1:
+                inputs["token_type_ids"] = padded("type_ids")
+            return np.asarray(model(**inputs).logits.float().cpu().numpy())
 
-    return Classifier(files, plain_tokenizer(tokenizer.to_str()), forward, backend.batch_tokens)
+    plain = plain_tokenizer(tokenizer.to_str())
+    return Classifier(files, plain, forward, backend.batch_tokens), model
+
+
+def _skip_unread_tokens(model: Any) -> None:
+    """The head reads one token, so most of the last layer needn't compute the others."""
+    if model.config.model_type in _READS_FIRST_TOKEN:
+        model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(
+            lambda _, tensors: tuple(tensor[:, :1] for tensor in tensors)
+        )

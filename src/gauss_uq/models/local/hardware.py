@@ -2,6 +2,7 @@
 
 import math
 import os
+import platform
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -43,3 +44,13 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
             if quota > 0:
                 return min(cores or 1, math.ceil(quota / period))
     return cores or 1
+
+
+def processor_identity() -> list[str]:
+    """The CPU's model and instruction sets, which decide how int8 arithmetic comes out."""
+    try:
+        first_core = Path("/proc/cpuinfo").read_text().partition("\n\n")[0].splitlines()
+    except OSError:
+        return [platform.machine(), platform.processor()]
+    wanted = ("model name", "flags", "CPU part", "Features")
+    return [platform.machine(), *(line for line in first_core if line.startswith(wanted))]

@@ -11,7 +11,7 @@ from gauss_uq.models.local.lanes import Lanes, batch_by_length
 from gauss_uq.models.local.tokens import count_tokens, split_to_fit
 from gauss_uq.run import Run
 
-LogProbabilities = NDArray[np.float64]
+LogProbabilities = NDArray[np.float32]
 
 _WINDOWS_READ = 3  # of an overlong premise: those with most of the hypothesis's tokens
 _PAIRS_AT_ONCE = 2048  # bounds the memory of a huge job
@@ -77,5 +77,5 @@ def _all_of(readings: list[LogProbabilities]) -> LogProbabilities:
     return min(readings, key=lambda reading: _standing(np.exp(reading)))
 
 
-def _standing(probabilities: NDArray[np.float64]) -> float:
+def _standing(probabilities: NDArray[np.float32]) -> float:
     return float(np.nan_to_num(probabilities[SUPPORTED] - probabilities[CONTRADICTED], nan=-2))

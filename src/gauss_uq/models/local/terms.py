@@ -1,0 +1,82 @@
+"""The numbers, names and other content words of a text, in a form that can be compared."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Kind = Literal["number", "name", "word"]
+Terms = dict[str, Kind]
+
+_FUNCTION_WORDS = """
+    a an the and or but so yet if as than then there here also too very just only even still not no
+    of in on at to for from by with into onto within during after before over under about around
+    between among through throughout until since while despite although though because however
+    is are was were be been being am has have had having do does did will would can could may might
+    i we you he she it they me us him them my our your his her its their this that these those
+    who whom whose which what where when how why such both each either all any some many much more
+    most several various other another one well later including additionally addition s t
+"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+_CARDINALS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty"""
+_ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_MONTHS = "january february march april may june july august september october november december"
+_SPELLINGS = {
+    **{word: str(value) for value, word in enumerate(_CARDINALS.split(), 2)},
+    **{word: str(value) for value, word in enumerate(_ORDINALS.split(), 2)},
+    **{month[:3]: month for month in _MONTHS.split()},
+}
+_TOKEN = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)(?:(?:st|nd|rd|th|s)\b)?|[^\W\d_]+")
+_DOTTED_INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e|y|ie[sd])$")
+_CAPITALISED_RUN = re.compile(r"\b[A-Z][a-z]+(?: (?:of |and |for |the )*[A-Z][a-z]+){1,5}")
+_STEM_LENGTH = 6
+
+
+def terms_of(sentence: str) -> Terms:
+    """Each term with its kind. Words of a script without capitals, such as Chinese, give none."""
+    text = _DOTTED_INITIALS.sub(lambda match: match[0].replace(".", ""), _unaccented(sentence))
+    tokens = list(_TOKEN.finditer(text))
+    terms: Terms = {}
+    for position, token in enumerate(tokens):
+        word = token[0]
+        spelling = token[1] or _SPELLINGS.get(word.lower(), word.lower())
+        # Any word has a capital at the start, so there only a second capital marks a name.
+        is_name = word[0].isupper() and (position > 0 or _is_capitalised(tokens[1:2]))
+        if spelling[0].isdigit():
+            terms[_number(spelling)] = "number"
+        elif spelling in FUNCTION_WORDS and not (position and word in ("May", "US", "WHO")):
+            continue
+        elif is_name:
+            terms[_stem(spelling)] = "name"
+        elif word.lower() != word.upper():
+            terms.setdefault(_stem(spelling), "word")
+    return terms
+
+
+def initialisms(sentence: str) -> dict[str, set[str]]:
+    """The term that each long name shortens to, such as `us`, with the name's own terms."""
+    return {
+        _stem("".join(filter(str.isupper, name)).lower()): set(terms_of(name))
+        for name in (run.removeprefix("The ") for run in _CAPITALISED_RUN.findall(sentence))
+        if " " in name
+    }
+
+
+def _is_capitalised(tokens: list[re.Match[str]]) -> bool:
+    return any(token[0][0].isupper() for token in tokens)
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
+def _number(digits: str) -> str:
+    whole, _, fraction = digits.replace(",", "").partition(".")
+    return f"{whole.lstrip('0') or '0'}.{fraction.rstrip('0')}".rstrip(".")
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)[:_STEM_LENGTH]
