@@ -37,3 +37,14 @@ def service(tmp_path_factory):
     """One `gauss-uq serve` with default settings. Tests share it, so they must not disturb it."""
     with running_service(tmp_path_factory.mktemp("service")) as service:
         yield service
+
+
+@pytest.fixture(scope="session")
+def scorer():
+    """A `Scorer` with default settings, whose real models and cache all tests share."""
+    from gauss_uq import Scorer
+    from support.local_models import default_embedder, default_judge
+
+    with Scorer() as shared:
+        shared.models.embedder, shared.models.nli = default_embedder(), default_judge()
+        yield shared

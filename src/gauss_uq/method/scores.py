@@ -66,8 +66,8 @@ def paper_cost(supported: Floats, cosine: Floats) -> Floats:
 
 def graded_cost(support: Floats, cosine: Floats, similarity: float) -> Floats:
     """M⁺[i,j] = (1−λ)(1 − g[i]) + λ(1 − clip(cos(i,j), 0, 1)). Shapes as in `paper_cost`."""
-    distance: Floats = 1 - np.clip(cosine, 0, 1)
-    return (1 - similarity) * (1 - support[:, None]) + similarity * distance
+    distance = 1 - np.clip(cosine, 0, 1)
+    return np.asarray((1 - similarity) * (1 - support[:, None]) + similarity * distance)
 
 
 def smooth(own: Floats, vectors: Floats, smoothing: float) -> Floats:

@@ -1,0 +1,117 @@
+"""The model work for one answer that is being scored."""
+
+from concurrent.futures import Future
+
+import numpy as np
+
+from gauss_uq.method.arrays import Floats
+from gauss_uq.models.registry import Models
+from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.evidence import AnchorEvidence
+from gauss_uq.pipeline.facts import AnchorFacts, FactFinder
+from gauss_uq.pipeline.limits import check_judge_pairs
+from gauss_uq.pipeline.panel import Hearing, Panel
+from gauss_uq.pipeline.plan import Plan
+from gauss_uq.pipeline.quotes import closest_sentences
+from gauss_uq.pipeline.tasks import Tasks
+from gauss_uq.run import Run
+from gauss_uq.schema import ScoreRequest, Support, SupportVerdict
+
+
+class AnchorWork:
+    """Finds an answer's facts in the background, and has them judged as samples arrive."""
+
+    def __init__(
+        self,
+        answer: Answer,
+        request: ScoreRequest,
+        plan: Plan,
+        models: Models,
+        tasks: Tasks,
+        run: Run,
+    ) -> None:
+        self.answer = answer
+        self._request, self._plan, self._models = request, plan, models
+        self._tasks, self._run = tasks, run
+        self._hearing: Hearing | None = None
+        self._self_ratings: dict[str, Future[list[float | None]]] = {}
+        self._facts = tasks.start(self._find_facts) if answer.has_facts else None
+
+    @property
+    def pairs(self) -> int:
+        """Wait for the facts, and count the pairs that a judge must read."""
+        return 0 if self._facts is None else self._pairs(self._facts.result())
+
+    def catch_up(self, panel: Panel) -> None:
+        """Start judging against the samples that have arrived."""
+        facts = self._facts
+        if facts is None or self._request.support is not None:
+            return
+        self._hearing = self._hearing or Hearing(
+            self.answer.position,
+            lambda: facts.result().passage,
+            self._models.judge(self._plan.judge),
+            self._tasks,
+            self._run,
+        )
+        self._hearing.catch_up(panel)
+
+    def start_self_ratings(self) -> None:
+        """Ask the answering model about each fact, for the `dis_` baselines."""
+        for baseline in self._plan.options.baselines:
+            if baseline != "luq" and self._facts is not None:
+                self._self_ratings[baseline] = self._tasks.start(
+                    self._models.llms.rater(self._request.sampling.model).rate,
+                    baseline,
+                    self._facts.result().passage.statements,
+                    self._request.question,
+                    self._run,
+                )
+
+    def evidence(self, panel: Panel) -> AnchorEvidence:
+        """Wait for all of the work."""
+        facts = None if self._facts is None else self._facts.result()
+        texts = (self.answer.source.facts or []) if facts is None else facts.texts
+        shape = (len(texts), len(panel.samples))
+        verdicts, yes_no = np.zeros((*shape, 2)), np.zeros(shape, dtype=bool)
+        closest = np.zeros(shape, dtype=np.int32)
+        if self._hearing is not None:
+            verdicts = self._hearing.verdicts(panel.samples)
+        for index, sample in enumerate(panel.samples):
+            if facts is None or not sample.sentences:
+                continue
+            closest[:, index] = closest_sentences(facts.passage, panel.passage(sample))
+            if self._request.support is not None:
+                column = [row[index] for row in self._request.support]
+                verdicts[:, index] = _supplied(column)
+                yes_no[:, index] = [isinstance(cell, float) for cell in column]
+        return AnchorEvidence(
+            sample=self.answer.position,
+            response=self.answer.source.text,
+            is_refusal=self.answer.parsed.is_refusal,
+            facts=texts,
+            spans=[None] * len(texts) if facts is None else facts.spans,
+            nodes=None if facts is None else facts.nodes,
+            verdicts=verdicts,
+            yes_no=yes_no,
+            closest=closest,
+            self_ratings={name: rating.result() for name, rating in self._self_ratings.items()},
+        )
+
+    def _find_facts(self) -> AnchorFacts:
+        finder = FactFinder(self._plan, self._request.question, self._models, self._run)
+        facts = finder.of_anchor(self.answer)
+        check_judge_pairs(self._pairs(facts), self._models.settings)
+        return facts
+
+    def _pairs(self, facts: AnchorFacts) -> int:
+        return len(facts.texts) * self._plan.references if self._request.support is None else 0
+
+
+def _supplied(column: list[Support]) -> Floats:
+    def probabilities(cell: Support) -> tuple[float, float]:
+        if isinstance(cell, SupportVerdict):
+            return cell.supported, cell.contradicted
+        return (np.nan, np.nan) if cell is None else (cell, 1 - cell)
+
+    return np.array([probabilities(cell) for cell in column])

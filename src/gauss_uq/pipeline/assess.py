@@ -1,0 +1,113 @@
+"""The second half of the pipeline: from evidence to a result, with no model."""
+
+import itertools
+import statistics
+from collections.abc import Sequence
+
+from gauss_uq.method.bounds import interval, settling
+from gauss_uq.method.scores import Comparison, Score, luq
+from gauss_uq.pipeline.evidence import Evidence
+from gauss_uq.pipeline.explain import METHODS, explain_details, explain_facts, explain_gaps
+from gauss_uq.pipeline.trial import Trial
+from gauss_uq.run import Run
+from gauss_uq.schema import Anchors, Convergence, Result, Scale, UsedOptions
+
+_Outcome = tuple[Trial, Comparison | None]
+
+
+def assess(
+    evidence: Evidence,
+    options: UsedOptions | None = None,
+    *,
+    workers: int = 1,
+    run: Run | None = None,
+) -> Result:
+    """Align, score and explain. The same evidence always gives the same scores.
+
+    Args:
+        evidence: From `gather`.
+        options: In place of the evidence's own. Only `method`, the three weights, `convergence`
+            and `structure` (other than to `causal`) can differ, since the rest need other evidence.
+        workers: Threads for large alignments.
+        run: For progress, cancellation and the deadline.
+    """
+    options, run = options or evidence.options, run or Run()
+    trials = [Trial(evidence, anchor, options) for anchor in evidence.anchors]
+    done, total = itertools.count(1), sum(len(trial.used) for trial in trials)
+
+    def on_aligned() -> None:
+        run.check()
+        run.progress("align", next(done), total)
+
+    with run.timed("align"):
+        outcomes = [(trial, trial.compare(workers, on_aligned)) for trial in trials]
+    trial, comparison = min(outcomes, key=_distance) if options.anchor == "medoid" else outcomes[0]
+    score = None if comparison is None else comparison.scores[options.method]
+    scores = _answer_scores(trial, comparison)
+    return Result(
+        status=trial.status,
+        method=options.method,
+        uncertainty=scores[options.method],
+        interval=None if score is None else interval(score.by_reference, score.ceiling),
+        scores=scores,
+        response=trial.anchor.response,
+        facts=explain_facts(trial, comparison),
+        options=options,
+        models=evidence.models,
+        sample_counts=trial.sample_counts,
+        warnings=[*evidence.warnings, *explain_gaps(trial)],
+        usage=evidence.usage,
+        timings=evidence.timings | {"align": run.timings["align"]},
+        fingerprint=Scale.build(options, evidence.models, evidence.scoring_version).fingerprint,
+        scoring_version=evidence.scoring_version,
+        anchors=_anchors(trial, outcomes),
+        convergence=_convergence(score) if score is not None and options.convergence else None,
+        details=explain_details(trial, comparison),
+    )
+
+
+def _distance(outcome: _Outcome) -> float:
+    comparison = outcome[1]
+    return float("inf") if comparison is None else comparison.scores["gauss"].answer
+
+
+def _answer_scores(trial: Trial, comparison: Comparison | None) -> dict[str, float | None]:
+    scores: dict[str, float | None] = dict.fromkeys([*METHODS, *trial.options.baselines])
+    if comparison is None:
+        return scores
+    scores |= {name: score.answer for name, score in comparison.scores.items()}
+    if trial.evidence.luq_verdicts:
+        scores["luq"] = luq(trial.evidence.luq_verdicts)
+    for name, ratings in trial.anchor.self_ratings.items():
+        given = [rating for rating in ratings if rating is not None]
+        scores[name] = statistics.fmean(given) if len(given) == len(ratings) else None
+    return scores
+
+
+def _anchors(chosen: Trial, outcomes: Sequence[_Outcome]) -> Anchors | None:
+    if chosen.anchor.sample is None:
+        return None
+    anchors = Anchors(chosen=chosen.anchor.sample)
+    if chosen.options.anchor == "all":
+        scored = {
+            trial.anchor.sample: comparison.scores[chosen.options.method].answer
+            for trial, comparison in outcomes
+            if comparison is not None
+        }
+        anchors.uncertainties = [scored.get(i) for i in range(len(chosen.evidence.samples))]
+        anchors.mean = statistics.fmean(scored.values()) if scored else None
+        if anchors.mean is not None and len(scored) > 1:
+            deviation = statistics.pstdev(scored.values())
+            anchors.coefficient_of_variation = deviation / anchors.mean if deviation else 0.0
+    return anchors
+
+
+def _convergence(score: Score) -> Convergence:
+    settled = settling(score.by_reference)
+    return Convergence(
+        references=list(range(1, len(score.by_reference) + 1)),
+        uncertainty=settled.uncertainty.tolist(),
+        deviation=settled.deviation.tolist(),
+        inconsistency=settled.inconsistency,
+        half_width=settled.half_width.tolist(),
+    )

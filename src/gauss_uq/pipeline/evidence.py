@@ -1,0 +1,114 @@
+"""What the models found: plain data, from which `assess` needs nothing else."""
+
+import base64
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+
+from gauss_uq.schema import Detail, ResultWarning, Usage, UsedModels, UsedOptions
+
+SampleState = Literal["answered", "empty", "failed"]
+
+
+def _encode(array: NDArray[Any]) -> dict[str, Any]:
+    data = base64.b64encode(array.tobytes()).decode()
+    return {"dtype": array.dtype.str, "shape": array.shape, "data": data}
+
+
+def _decode(value: NDArray[Any] | dict[str, Any]) -> NDArray[Any]:
+    if isinstance(value, np.ndarray):
+        return value
+    data = base64.b64decode(value["data"])
+    return np.frombuffer(data, dtype=np.dtype(value["dtype"])).reshape(value["shape"])
+
+
+Array = Annotated[NDArray[Any], PlainValidator(_decode), PlainSerializer(_encode)]
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(arbitrary_types_allowed=True, hide_input_in_errors=True)
+
+
+class Nodes(_Data):
+    """One answer's graph nodes: `statements` as the models read them, and their `vectors`."""
+
+    statements: list[str]
+    vectors: Array
+    causal_edges: list[tuple[int, int]] | None = None
+
+
+class SampleEvidence(_Data):
+    """One sample.
+
+    Attributes:
+        state: `answered` covers refusals too: only the other two are left out.
+        text: The sample as it was sent or drawn.
+        quotable: Its claims, as they are written in `text`.
+        nodes: None unless it has claims and serves as a reference.
+    """
+
+    state: SampleState
+    text: str
+    quotable: list[str]
+    nodes: Nodes | None
+
+    @property
+    def is_reference(self) -> bool:
+        return self.state == "answered"
+
+
+class AnchorEvidence(_Data):
+    """One answer to be scored, with n facts, against S samples.
+
+    Attributes:
+        sample: Its position among the samples; None for the request's `response`.
+        nodes: None unless it has facts to score.
+        verdicts: Shape (n, S, 2): support and contradiction, NaN where missing. Its own column
+            means nothing.
+        yes_no: Shape (n, S): true where a verdict came as a single number.
+        closest: Shape (n, S): the sentence to quote, as an index into the sample's `quotable`.
+        self_ratings: Each `dis_` baseline's score for each fact.
+    """
+
+    sample: int | None
+    response: str
+    is_refusal: bool
+    facts: list[str]
+    spans: list[tuple[int, int] | None]
+    nodes: Nodes | None
+    verdicts: Array
+    yes_no: Array
+    closest: Array
+    self_ratings: dict[str, list[float | None]] = {}
+
+
+class Evidence(_Data):
+    """All model work for one request.
+
+    Attributes:
+        anchors: One, unless the anchor strategy scores every sample.
+        requested: The number of references that were sent or asked for.
+        luq_verdicts: For each answer with claims, its sentences against the other answers.
+    """
+
+    format_version: Literal[1] = 1
+    options: UsedOptions
+    include: list[Detail]
+    models: UsedModels
+    scoring_version: int
+    anchors: list[AnchorEvidence]
+    samples: list[SampleEvidence]
+    requested: int
+    luq_verdicts: list[Array] = []
+    warnings: list[ResultWarning]
+    usage: Usage
+    timings: dict[str, float]
+
+    def to_bytes(self) -> bytes:
+        return self.model_dump_json().encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls.model_validate_json(data)

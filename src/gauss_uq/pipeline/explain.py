@@ -1,0 +1,145 @@
+"""Put a trial's numbers in the result's terms: facts, quotes, details and warnings."""
+
+import math
+from collections.abc import Iterator
+
+from gauss_uq.method.scores import Comparison
+from gauss_uq.pipeline.trial import Trial
+from gauss_uq.schema import (
+    Coupling,
+    Details,
+    Fact,
+    Quote,
+    ResultWarning,
+    Sample,
+    Support,
+    SupportVerdict,
+    Verdict,
+)
+
+METHODS = ("gauss_plus", "gauss", "gen_binary")
+FEW_SAMPLES = 3
+_QUOTES_PER_VERDICT = 2
+_LONGEST_QUOTE = 500
+
+
+def explain_facts(trial: Trial, comparison: Comparison | None) -> list[Fact]:
+    return [_fact(trial, comparison, index) for index in range(len(trial.anchor.facts))]
+
+
+def _fact(trial: Trial, comparison: Comparison | None, index: int) -> Fact:
+    scores: dict[str, float | None] = dict.fromkeys(METHODS)
+    own_uncertainty = None
+    if comparison is not None and trial.has_verdict[index]:
+        scores = {name: float(score.facts[index]) for name, score in comparison.scores.items()}
+        own_uncertainty = float(comparison.own_uncertainty[index])
+    for name, ratings in trial.anchor.self_ratings.items():
+        scores[name] = None if comparison is None else ratings[index]
+    verdicts = trial.verdict_names[index]
+    return Fact(
+        text=trial.anchor.facts[index],
+        span=trial.anchor.spans[index],
+        uncertainty=scores[trial.options.method],
+        own_uncertainty=own_uncertainty,
+        scores=scores,
+        supported=verdicts.count("supported"),
+        contradicted=verdicts.count("contradicted"),
+        not_mentioned=verdicts.count("not_mentioned"),
+        unjudged=verdicts.count(None),
+        evidence=[
+            *_quotes(trial, index, "contradicted"),
+            *_quotes(trial, index, "supported"),
+        ],
+    )
+
+
+def _quotes(trial: Trial, fact: int, verdict: Verdict) -> Iterator[Quote]:
+    """Quotes from the references whose judge was surest of this verdict."""
+    sureness = trial.verdicts[fact, :, 0 if verdict == "supported" else 1]
+    agreeing = [r for r, name in enumerate(trial.verdict_names[fact]) if name == verdict]
+    for reference in sorted(agreeing, key=lambda r: -sureness[r])[:_QUOTES_PER_VERDICT]:
+        position = trial.used[reference]
+        quote = trial.evidence.samples[position].quotable[trial.anchor.closest[fact, position]]
+        if len(quote) > _LONGEST_QUOTE:
+            quote = quote[: _LONGEST_QUOTE - 1] + "…"
+        yield Quote(sample=trial.sample_number(position), verdict=verdict, quote=quote)
+
+
+def explain_gaps(trial: Trial) -> Iterator[ResultWarning]:
+    """Warn of too few references, and of verdicts or ratings that are missing."""
+    used = len(trial.used)
+    if 0 < used < FEW_SAMPLES:
+        yield ResultWarning(
+            code="few_samples",
+            message=f"Only {used} sample{'s' * (used > 1)} could be compared, so the scores are "
+            f"rough. Use at least {FEW_SAMPLES}; 10 is better.",
+        )
+    gaps = sum(verdicts.count(None) for verdicts in trial.verdict_names)
+    dropped = trial.sample_counts.dropped.get("unjudged", 0)
+    if gaps or dropped:
+        yield ResultWarning(
+            code="unjudged_facts",
+            message="Some verdicts are missing, and none of them counts as support. "
+            f"Samples dropped for lacking over half: {dropped}. Gaps in the rest: {gaps}. "
+            f"Facts left with no score: {int((~trial.has_verdict).sum())}.",
+        )
+    incomplete = [name for name, ratings in trial.anchor.self_ratings.items() if None in ratings]
+    if incomplete:
+        yield ResultWarning(
+            code="missing_baseline",
+            message=f"The model gave no usable reply on some facts for {' and '.join(incomplete)}. "
+            "Those facts, and the answer, have no such score.",
+        )
+
+
+def explain_details(trial: Trial, comparison: Comparison | None) -> Details | None:
+    include = trial.evidence.include
+    if not include:
+        return None
+    details = Details()
+    if "samples" in include:
+        details.samples = [_sample(trial, position) for position in trial.others]
+    nodes = trial.anchor.nodes
+    if "support" in include and nodes is not None:
+        details.facts, details.causal_edges = nodes.statements, nodes.causal_edges
+        details.support = [
+            [_support(trial, fact, position) for position in trial.others]
+            for fact in range(len(nodes.statements))
+        ]
+    if "couplings" in include and comparison is not None:
+        details.structure = trial.graphs[0].structure.tolist()
+        details.couplings = [_coupling(trial, comparison, r) for r in range(len(trial.used))]
+    return details
+
+
+def _sample(trial: Trial, position: int) -> Sample:
+    sample = trial.evidence.samples[position]
+    if sample.nodes is None:
+        return Sample(text=sample.text)
+    nodes = sample.nodes
+    return Sample(text=sample.text, facts=nodes.statements, causal_edges=nodes.causal_edges)
+
+
+def _support(trial: Trial, fact: int, position: int) -> Support:
+    supported, contradicted = trial.anchor.verdicts[fact, position].tolist()
+    if math.isnan(supported + contradicted) or not trial.evidence.samples[position].is_reference:
+        return None
+    if trial.anchor.yes_no[fact, position]:
+        return float(supported)
+    return SupportVerdict(supported=min(supported, 1.0), contradicted=min(contradicted, 1.0))
+
+
+def _coupling(trial: Trial, comparison: Comparison, reference: int) -> Coupling:
+    # `gen_binary` aligns nothing, so it shows the paper's alignment, which uses the same verdicts.
+    method = "gauss_plus" if trial.options.method == "gauss_plus" else "gauss"
+    alignment = comparison.alignments[method][reference]
+    position = trial.used[reference]
+    nodes = trial.evidence.samples[position].nodes
+    return Coupling(
+        sample=trial.sample_number(position),
+        facts=[""] if nodes is None else nodes.statements,
+        structure=trial.graphs[1][reference].structure.tolist(),
+        plan=alignment.plan.tolist(),
+        distance=alignment.distance,
+        verdicts=[verdicts[reference] for verdicts in trial.verdict_names],
+    )

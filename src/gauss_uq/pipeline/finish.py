@@ -1,0 +1,129 @@
+"""The last, cheap steps on a result: apply a calibration, and filter."""
+
+import numpy as np
+
+from gauss_uq.errors import CalibrationMismatchError
+from gauss_uq.method import filtering
+from gauss_uq.pipeline.plan import Plan, configured_models
+from gauss_uq.schema import (
+    Calibration,
+    Filtered,
+    FilterRequest,
+    FitConditions,
+    Result,
+    ResultWarning,
+    Scale,
+    ScoreRequest,
+)
+from gauss_uq.settings import Settings
+from gauss_uq.text import PlacedFact, remove_facts
+
+_OWN_WARNINGS = ("calibration_conditions", "unplaced_facts")
+
+
+def finish(result: Result, request: ScoreRequest, calibration: Calibration | None) -> Result:
+    """A copy of `result` with the request's calibration and filter rule applied.
+
+    Raises:
+        CalibrationMismatchError: The calibration was fitted under another fingerprint.
+    """
+    # The result may have been finished before, when a job is filtered by its id.
+    replaced = _OWN_WARNINGS if calibration else ("unplaced_facts",)
+    warnings = [warning for warning in result.warnings if warning.code not in replaced]
+    result = result.model_copy(update={"warnings": warnings, "filter": None})
+    if calibration is not None:
+        _calibrate(result, calibration)
+    if isinstance(request, FilterRequest):
+        _filter(result, request, calibration)
+    return result
+
+
+def check_calibration(
+    calibration: Calibration, request: ScoreRequest, plan: Plan, settings: Settings
+) -> None:
+    """Refuse, before any model work, a calibration that is already known not to fit."""
+    _check_scale(calibration, Scale.build(plan.options, configured_models(plan, settings)))
+    if isinstance(request, FilterRequest) and request.error_rate is not None:
+        calibration.threshold(request.error_rate)
+
+
+def conditions_of(result: Result) -> FitConditions:
+    """What a calibration should know of how this result was gathered."""
+    sampling = result.options.sampling
+    return FitConditions(
+        references=result.sample_counts.used or None,
+        generator=result.models.generator,
+        temperature=None if sampling is None else sampling.temperature,
+        backend=result.models.backend,
+    )
+
+
+def _check_scale(calibration: Calibration, scale: Scale) -> None:
+    differences = [
+        f"{name} is {value} here and {getattr(calibration.scale, name)} there"
+        for name, value in scale
+        if value != "" and value != getattr(calibration.scale, name)
+    ]
+    if differences:
+        raise CalibrationMismatchError(
+            f"`calibration`: it was fitted under another fingerprint: {'; '.join(differences)}. "
+            "Score with its settings, or refit it with `gauss-uq calibrate FILE` under these.",
+            field="calibration",
+        )
+
+
+def _calibrate(result: Result, calibration: Calibration) -> None:
+    _check_scale(calibration, Scale.of(result))
+    result.facts = [
+        fact
+        if fact.uncertainty is None
+        else fact.model_copy(
+            update={"probability_false": calibration.probability_false(fact.uncertainty)}
+        )
+        for fact in result.facts
+    ]
+    differences = [
+        f"{name} {value} against {fitted}"
+        for name, value in conditions_of(result)
+        if None not in (value, fitted := getattr(calibration.conditions, name)) and value != fitted
+    ]
+    if differences:
+        message = (
+            f"The calibration was fitted under other conditions ({'; '.join(differences)}), "
+            "so its probabilities and thresholds are approximate."
+        )
+        result.warnings.append(ResultWarning(code="calibration_conditions", message=message))
+
+
+def _filter(result: Result, request: FilterRequest, calibration: Calibration | None) -> None:
+    cut = _cut(result, request, calibration)
+    placed = [
+        PlacedFact(fact.text, fact.span, not dropped)
+        for fact, dropped in zip(result.facts, cut.dropped, strict=True)
+    ]
+    kept = np.flatnonzero(~cut.dropped).tolist()
+    result.filter = Filtered(
+        threshold=cut.threshold,
+        kept=kept,
+        dropped=np.flatnonzero(cut.dropped).tolist(),
+        text=remove_facts(result.response, placed, request.question) if kept else "",
+    )
+    if kept and any(fact.span is None and not fact.kept for fact in placed):
+        message = (
+            "A dropped fact has no place in the response, so the text is the kept facts, joined."
+        )
+        result.warnings.append(ResultWarning(code="unplaced_facts", message=message))
+
+
+def _cut(result: Result, request: FilterRequest, calibration: Calibration | None) -> filtering.Cut:
+    scores = np.array([fact.uncertainty for fact in result.facts], dtype=np.float64)
+    identities = [" ".join(fact.text.casefold().split()) for fact in result.facts]
+    if request.top_k_percent is not None:
+        by_percentile = request.rule == "percentile"
+        rule = filtering.drop_by_percentile if by_percentile else filtering.drop_by_rank
+        return rule(scores, request.top_k_percent, identities)
+    if request.max_uncertainty is not None:
+        return filtering.drop_above(scores, request.max_uncertainty, identities)
+    if calibration is None or request.error_rate is None:
+        raise ValueError("a filter by error rate needs its calibration")
+    return filtering.drop_at_or_above(scores, calibration.threshold(request.error_rate), identities)

@@ -1,0 +1,52 @@
+"""Refuse work past the limits, naming the setting that holds each."""
+
+from collections.abc import Iterator
+
+from gauss_uq.errors import LimitExceededError
+from gauss_uq.schema import ScoreRequest
+from gauss_uq.settings import Settings, env_name
+
+
+def check_request_sizes(request: ScoreRequest, settings: Settings) -> None:
+    """Check all that can be seen before any text is split."""
+    _check("samples", len(request.samples or ()), "samples", "max_samples", settings)
+    _check("n_samples", request.n_samples or 0, "samples", "max_samples", settings)
+    check_response_facts(len(request.facts or ()), settings, "facts")
+    for index, sample in enumerate(request.sample_objects):
+        check_sample_facts(len(sample.facts or ()), index, settings)
+    for field, text in _texts(request):
+        _check(field, len(text), "characters", "max_text_chars", settings)
+
+
+def check_response_facts(count: int, settings: Settings, field: str = "response") -> None:
+    _check(field, count, "facts", "max_response_facts", settings)
+
+
+def check_sample_facts(count: int, index: int, settings: Settings) -> None:
+    _check(f"samples[{index}]", count, "facts", "max_sample_facts", settings)
+
+
+def check_judge_pairs(count: int, settings: Settings) -> None:
+    _check("samples", count, "fact and sample pairs to judge", "max_judge_pairs", settings)
+
+
+def _check(field: str, count: int, unit: str, setting: str, settings: Settings) -> None:
+    limit = getattr(settings, setting)
+    if count > limit:
+        raise LimitExceededError(
+            f"`{field}`: {count:,} {unit}, and the limit is {limit:,}. "
+            f"Send less, or raise {env_name(setting)}.",
+            field=field,
+        )
+
+
+def _texts(request: ScoreRequest) -> Iterator[tuple[str, str]]:
+    yield "query", request.query or ""
+    yield "response", request.response or ""
+    for index, message in enumerate(request.messages or ()):
+        yield f"messages[{index}].content", message.content
+    for index, fact in enumerate(request.facts or ()):
+        yield f"facts[{index}]", fact
+    for index, sample in enumerate(request.sample_objects):
+        yield f"samples[{index}]", sample.text
+        yield f"samples[{index}].facts", max(sample.facts or [""], key=len)

@@ -1,0 +1,117 @@
+"""The answers that facts are judged against, as they arrive."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+import numpy as np
+
+from gauss_uq.method.arrays import Floats
+from gauss_uq.models.protocols import Judge, Passage
+from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.evidence import Nodes, SampleEvidence
+from gauss_uq.pipeline.facts import FactFinder
+from gauss_uq.pipeline.tasks import Tasks
+from gauss_uq.run import Run
+
+Position = int | None
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Answers with claims that arrived together, and so are embedded and judged together."""
+
+    positions: list[Position]
+    passages: Future[list[Passage]]
+
+
+class Panel:
+    """Embeds each answer that is added, and builds its graph, in the background.
+
+    Only the thread that made it may call it.
+    """
+
+    def __init__(self, finder: FactFinder, tasks: Tasks) -> None:
+        self.answers: dict[Position, Answer] = {}
+        self.batches: list[_Batch] = []
+        self._finder = finder
+        self._tasks = tasks
+        self._places: dict[Position, tuple[_Batch, int]] = {}
+        self._nodes: dict[Position, Future[Nodes]] = {}
+
+    def add(self, answers: Sequence[Answer]) -> None:
+        self.answers |= {answer.position: answer for answer in answers}
+        claiming = [answer for answer in answers if answer.sentences]
+        batch = _Batch(
+            positions=[answer.position for answer in claiming],
+            passages=self._tasks.start(self._finder.passages, claiming),
+        )
+        self.batches.append(batch)
+        self._places |= {position: (batch, i) for i, position in enumerate(batch.positions)}
+
+    @property
+    def samples(self) -> list[Answer]:
+        """The samples in their order, once all have arrived."""
+        return [self.answers[i] for i in range(len(self.answers) - (None in self.answers))]
+
+    def passage(self, answer: Answer) -> Passage:
+        """Wait for the embedded sentences of an answer that has some."""
+        batch, index = self._places[answer.position]
+        return batch.passages.result()[index]
+
+    def start_graph(self, answer: Answer) -> None:
+        if answer.sentences and answer.position not in self._nodes:
+            self._nodes[answer.position] = self._tasks.start(
+                lambda: self._finder.of_reference(answer, self.passage(answer))
+            )
+
+    def graph_size(self, answer: Answer) -> int:
+        """Wait for a graph that was started, and count its nodes."""
+        return len(self._nodes[answer.position].result().statements)
+
+    def evidence(self, sample: Answer) -> SampleEvidence:
+        nodes = self._nodes.get(sample.position)
+        return SampleEvidence(
+            state=sample.state,
+            text=sample.source.text,
+            quotable=[sample.source.text[slice(*claim.span)] for claim in sample.claims]
+            or sample.sentences,
+            nodes=None if nodes is None else nodes.result(),
+        )
+
+
+class Hearing:
+    """One answer's statements, judged against every other answer on the panel."""
+
+    def __init__(
+        self, own: Position, statements: Callable[[], Passage], judge: Judge, tasks: Tasks, run: Run
+    ) -> None:
+        self._own = own
+        self._statements = statements
+        self._judge = judge
+        self._tasks = tasks
+        self._run = run
+        self._heard: list[Future[dict[Position, Floats]]] = []
+
+    def catch_up(self, panel: Panel) -> None:
+        """Start on the batches that have arrived since the last call."""
+        for batch in panel.batches[len(self._heard) :]:
+            self._heard.append(self._tasks.start(self._hear, batch))
+
+    def verdicts(self, references: Sequence[Answer]) -> Floats:
+        """Wait for the verdicts, shape (n, references, 2). One with no claim mentions nothing."""
+        columns = {key: column for heard in self._heard for key, column in heard.result().items()}
+        verdicts = np.zeros((len(self._statements().statements), len(references), 2))
+        for index, reference in enumerate(references):
+            verdicts[:, index] = columns.get(reference.position, 0)
+        return verdicts
+
+    def _hear(self, batch: _Batch) -> dict[Position, Floats]:
+        others = dict(zip(batch.positions, batch.passages.result(), strict=True))
+        others.pop(self._own, None)
+        if not others:
+            return {}
+        statements = self._statements()
+        with self._run.timed("judge"):
+            verdicts = self._judge.judge(statements, list(others.values()), self._run)
+        return {position: verdicts[:, index] for index, position in enumerate(others)}

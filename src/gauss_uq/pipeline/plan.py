@@ -1,0 +1,185 @@
+"""Decide what a request needs, and refuse it before any model work if it can't be met."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from gauss_uq.errors import InvalidRequestError, LLMRequiredError
+from gauss_uq.pipeline.limits import check_judge_pairs, check_request_sizes
+from gauss_uq.schema import (
+    Decompose,
+    JudgeKind,
+    Sampling,
+    ScoreRequest,
+    UsedModels,
+    UsedOptions,
+)
+from gauss_uq.settings import Settings, env_name
+from gauss_uq.settings.llm import Role
+
+SUPPLIED = "supplied"
+DEFAULT_REFERENCES = 10
+PAPER_REFERENCES = 19
+PAPER_MAX_TOKENS = 512
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a request comes to, once its defaults are filled in.
+
+    Attributes:
+        options: The options as the result will report them.
+        judge: The judge of whatever the request's `support` doesn't cover.
+        draws: Samples to draw, the anchor included; 0 if the request has its own.
+        references: Samples that an anchor is compared with.
+    """
+
+    options: UsedOptions
+    judge: JudgeKind
+    draws: int
+    references: int
+
+    @property
+    def scores_every_anchor(self) -> bool:
+        return self.options.anchor in ("medoid", "all")
+
+    @property
+    def judges_all_pairs(self) -> bool:
+        return self.scores_every_anchor or "luq" in self.options.baselines
+
+    @property
+    def uses_judge(self) -> bool:
+        return self.options.judge != SUPPLIED or self.judges_all_pairs
+
+
+def plan_request(request: ScoreRequest, settings: Settings) -> Plan:
+    """Plan a request without a model or the network.
+
+    Raises:
+        LLMRequiredError: It needs an LLM, and none is set.
+        LimitExceededError: It is too large.
+    """
+    check_request_sizes(request, settings)
+    asked = request.options
+    paper = asked.preset == "paper"
+    judge = asked.judge or ("llm" if paper else _default_judge(settings))
+    decompose = asked.decompose or ("all" if paper else _default_decompose(settings))
+    anchors_among_samples = int(request.response is None)
+    if request.samples is None:
+        references = request.n_samples or (PAPER_REFERENCES if paper else DEFAULT_REFERENCES)
+        draws = references + anchors_among_samples
+    else:
+        references, draws = len(request.samples) - anchors_among_samples, 0
+    options = UsedOptions.model_validate(
+        asked.model_dump()
+        | {
+            "method": asked.method or ("gauss" if paper else "gauss_plus"),
+            "decompose": decompose,
+            "judge": judge if request.support is None else SUPPLIED,
+            "baselines": sorted(set(asked.baselines)),
+            "sampling": _sampling(request) if draws else None,
+        }
+    )
+    plan = Plan(options, judge, draws, references)
+    _check_llms(request, plan, settings)
+    check_judge_pairs(_fewest_pairs(request, plan), settings)
+    return plan
+
+
+def scoring_inputs(request: ScoreRequest) -> dict[str, Any]:
+    """Every field of the request that decides its result, before calibration and filtering."""
+    return request.model_dump(
+        mode="json",
+        include=set(ScoreRequest.model_fields) - {"metadata", "calibration"},
+        exclude={"options": {"cache", "max_llm_tokens"}},
+    )
+
+
+def configured_models(plan: Plan, settings: Settings) -> UsedModels:
+    """The models that the settings name. An LLM that only its server can name is ""."""
+    options = plan.options
+    without_llm = {SUPPLIED: SUPPLIED, "nli": settings.nli_model}
+    judge = without_llm.get(options.judge, settings.model_of("judge") or "")
+    # Supplied facts don't change the decomposer's name, so that a calibration fitted on labelled
+    # facts also serves answers that come without them.
+    if options.decompose == "none":
+        decomposer = None
+    elif settings.has_llm("decomposer") and (judge != SUPPLIED or options.decompose == "all"):
+        decomposer = settings.model_of("decomposer") or ""
+    else:
+        decomposer = SUPPLIED
+    return UsedModels(embedder=settings.embedder, judge=judge, decomposer=decomposer)
+
+
+def _default_judge(settings: Settings) -> JudgeKind:
+    return settings.default_judge or ("llm_batch" if settings.has_llm("judge") else "nli")
+
+
+def _default_decompose(settings: Settings) -> Decompose:
+    return "anchor" if settings.has_llm("decomposer") else "none"
+
+
+def _sampling(request: ScoreRequest) -> Sampling:
+    sampling = request.sampling
+    if sampling.max_tokens is not None:
+        return sampling
+    response = request.response or ""
+    # No tokenizer is at hand: a token is about four characters of English, or one of Chinese.
+    ascii_characters = len(response.encode("ascii", "ignore"))
+    tokens = ascii_characters / 4 + len(response) - ascii_characters
+    longest = max(PAPER_MAX_TOKENS, math.ceil(1.5 * tokens))
+    return sampling.model_copy(update={"max_tokens": longest})
+
+
+def _fewest_pairs(request: ScoreRequest, plan: Plan) -> int:
+    """The pairs to judge, taking one fact for each text whose facts aren't known yet."""
+    if request.response is not None:
+        facts = len(request.facts or ()) or 1
+    else:
+        counts = [len(s.facts or ()) or 1 for s in request.sample_objects] or [1] * plan.draws
+        facts = sum(counts) if plan.scores_every_anchor else min(counts)
+    if request.support is not None:
+        facts = 0
+    sentences = plan.references + 1 if "luq" in plan.options.baselines else 0
+    return (facts + sentences) * plan.references
+
+
+def _check_llms(request: ScoreRequest, plan: Plan, settings: Settings) -> None:
+    def need(role: Role, field: str, purpose: str, instead: str) -> None:
+        if not settings.has_llm(role):
+            raise LLMRequiredError(
+                f"`{field}`: {purpose} needs an LLM, and none is set. "
+                f"Set {env_name('llm_url')} (--llm-url), or {instead}.",
+                field=field,
+            )
+
+    options = plan.options
+    samples = [sample for sample in request.sample_objects if sample.text.strip()]
+    samples_lack_facts = plan.draws > 0 or any(sample.facts is None for sample in samples)
+    anchor_lacks_facts = samples_lack_facts if request.response is None else request.facts is None
+    if plan.draws:
+        need("generator", "samples", "drawing samples", "send `samples`")
+    if plan.judge != "nli" and plan.uses_judge:
+        need("judge", "options.judge", f"the `{plan.judge}` judge", "use `nli`")
+    if (options.decompose != "none" and anchor_lacks_facts) or (
+        options.decompose == "all" and samples_lack_facts
+    ):
+        need("decomposer", "options.decompose", "finding atomic facts", "use `none`")
+    if options.structure == "causal" and (
+        plan.draws
+        or any(sample.causal_edges is None for sample in samples)
+        or (request.response is not None and request.causal_edges is None)
+    ):
+        need(
+            "decomposer",
+            "options.structure",
+            "finding causal edges",
+            "send `causal_edges` for the response and for each sample",
+        )
+    if set(options.baselines) - {"luq"}:
+        need("generator", "options.baselines", "asking the model about its facts", "use `luq`")
+    if plan.references == 0:
+        raise InvalidRequestError(
+            "`samples`: without a `response`, send at least two: one to score, and one to compare.",
+            field="samples",
+        )

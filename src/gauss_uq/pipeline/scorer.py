@@ -1,0 +1,139 @@
+"""The whole pipeline in this process, with no Redis."""
+
+from collections.abc import Callable
+from os import PathLike
+from typing import Any, Self, TypeVar
+
+from gauss_uq.cache import Cache, MemoryCache
+from gauss_uq.errors import InvalidRequestError
+from gauss_uq.models.registry import Models
+from gauss_uq.pipeline.assess import assess
+from gauss_uq.pipeline.calls import (
+    CalibrationLike,
+    RequestLike,
+    merge_fields,
+    read_calibration,
+    rule_request,
+)
+from gauss_uq.pipeline.estimate import estimate
+from gauss_uq.pipeline.evidence import Evidence
+from gauss_uq.pipeline.finish import check_calibration, finish
+from gauss_uq.pipeline.gather import gather
+from gauss_uq.pipeline.plan import plan_request
+from gauss_uq.run import Run
+from gauss_uq.schema import (
+    Calibration,
+    Estimate,
+    FilterRequest,
+    Progress,
+    Result,
+    ScoreRequest,
+    parse_model,
+)
+from gauss_uq.settings import Settings, load_settings
+
+RequestT = TypeVar("RequestT", bound=ScoreRequest)
+
+
+class Scorer:
+    """Scores and filters answers in this process. Models load on first use. It is thread-safe.
+
+    Each method takes the fields of the service's request, as a mapping, by name, or both.
+    `calibration` may also be a `Calibration` or the path of its file.
+
+        with Scorer() as scorer:
+            result = scorer.score(response="…", samples=["…", "…", "…"])
+            text = scorer.filter(result, max_uncertainty=0.5).filter.text
+
+    Args:
+        settings: Read from the environment by default.
+        cache: Where model work is kept; in memory by default.
+    """
+
+    def __init__(self, settings: Settings | None = None, *, cache: Cache | None = None) -> None:
+        self.settings = settings or load_settings()
+        self.models = Models(self.settings)
+        self._cache = MemoryCache() if cache is None else cache
+        self._calibrations: dict[str, Calibration] = {}
+
+    def score(self, request: RequestLike = None, /, **fields: Any) -> Result:
+        """As `POST /score`. Raises a `GaussError` where the service would give a problem."""
+        return self._result(self._parse(ScoreRequest, request, fields))
+
+    def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
+        """As `POST /filter`. Given a `Result`, it filters that, with no model call."""
+        if isinstance(request, Result):
+            rule = rule_request(self._with_calibration_id(fields))
+            return finish(request, rule, self._calibration(rule))
+        parsed = self._parse(FilterRequest, request, fields)
+        if parsed.job_id is not None:
+            raise InvalidRequestError(
+                "`job_id`: jobs live in a service. Here, pass the result itself.", field="job_id"
+            )
+        return self._result(parsed)
+
+    def estimate(self, request: RequestLike = None, /, **fields: Any) -> Estimate:
+        """As `POST /estimate`."""
+        parsed = self._parse(ScoreRequest, request, fields)
+        return estimate(parsed, plan_request(parsed, self.settings), self.settings)
+
+    def gather(
+        self,
+        request: RequestLike,
+        *,
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+    ) -> Evidence:
+        """The model work alone, which `pipeline.assess.assess` can score under several options."""
+        parsed = self._parse(ScoreRequest, request, {})
+        return gather(parsed, self.models, self._new_run(parsed, on_progress))
+
+    def load_calibration(self, calibration: CalibrationLike) -> str:
+        """Keep a calibration, or the one in a file, and return the id that requests can name."""
+        if not isinstance(calibration, Calibration):
+            calibration = read_calibration(calibration)
+        self._calibrations[calibration.id] = calibration
+        return calibration.id
+
+    def close(self) -> None:
+        """Close the connections to LLM servers."""
+        self.models.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _parse(
+        self, kind: type[RequestT], request: RequestLike, fields: dict[str, Any]
+    ) -> RequestT:
+        return parse_model(kind, self._with_calibration_id(merge_fields(request, fields)))
+
+    def _with_calibration_id(self, fields: dict[str, Any]) -> dict[str, Any]:
+        given = fields.get("calibration")
+        if not isinstance(given, Calibration | str | PathLike):
+            return fields
+        if isinstance(given, str) and given in self._calibrations:
+            return fields
+        return fields | {"calibration": self.load_calibration(given)}
+
+    def _calibration(self, request: ScoreRequest) -> Calibration | None:
+        return None if request.calibration is None else self._calibrations[request.calibration]
+
+    def _new_run(
+        self, request: ScoreRequest, on_progress: Callable[[Progress], None] = lambda progress: None
+    ) -> Run:
+        return Run(
+            cache=self._cache if request.options.cache else None,
+            timeout=self.settings.job_timeout,
+            max_llm_tokens=request.options.max_llm_tokens,
+            on_progress=on_progress,
+        )
+
+    def _result(self, request: ScoreRequest) -> Result:
+        calibration = self._calibration(request)
+        if calibration is not None:
+            plan = plan_request(request, self.settings)
+            check_calibration(calibration, request, plan, self.settings)
+        run = self._new_run(request)
+        return finish(assess(gather(request, self.models, run), run=run), request, calibration)
