@@ -1,0 +1,111 @@
+"""What a role's servers say of their models at `/v1/models`."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from gauss_uq.errors import LLMError
+from gauss_uq.models.llm.failures import CallError
+from gauss_uq.models.llm.replicas import Replica, Replicas
+from gauss_uq.models.llm.waiting import holding
+from gauss_uq.run import Run
+
+_LISTING_SECONDS = 5.0
+_FRESH_SECONDS = 60.0
+_OLLAMA_CONTEXT = 4096  # its smallest default; its OpenAI API neither states nor takes a size
+
+
+class _Listed(BaseModel):
+    id: str
+    owned_by: str | None = None
+    max_model_len: int | None = None
+
+
+class _Listing(BaseModel):
+    data: list[_Listed]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model, its context size if that is known, and whether its server refuses to pass it."""
+
+    name: str
+    context: int | None
+    refuses_overflow: bool
+
+
+class Catalog:
+    def __init__(self, replicas: Replicas) -> None:
+        self._replicas = replicas
+        self._listed: list[_Listed] = []
+        self._fresh_until = 0.0
+        self._lock = threading.Lock()
+
+    def model(self, name: str | None, run: Run) -> Model:
+        """The named model, or the only one on offer."""
+        listed = self._listing(run, is_needed=name is None)
+        if name is None:
+            if len(listed) != 1:
+                names = ", ".join(entry.id for entry in listed[:8])
+                raise LLMError(
+                    f"The {self._replicas.role}'s LLM offers {len(listed)} models"
+                    f"{f' ({names})' if names else ''}. "
+                    f"Name one in {self._replicas.setting('model')}."
+                )
+            name = listed[0].id
+        entry = next((e for e in listed if e.id in (name, f"{name}:latest")), _Listed(id=name))
+        configured = self._replicas.settings.context_of(self._replicas.role)
+        if entry.max_model_len:
+            return Model(name, min(entry.max_model_len, configured or entry.max_model_len), True)
+        is_ollama = any(other.owned_by == "library" for other in listed)
+        return Model(name, configured or (_OLLAMA_CONTEXT if is_ollama else None), False)
+
+    def forget(self) -> None:
+        """Ask again next time: the server may come back with another model."""
+        self._fresh_until = 0.0
+
+    def _listing(self, run: Run, is_needed: bool) -> list[_Listed]:
+        if is_needed and not self._listed:
+            self.forget()
+        if time.monotonic() >= self._fresh_until:
+            if is_needed and not self._listed:
+                self._fetch(run)
+            else:
+                self._refresh(run)
+        return self._listed
+
+    def _fetch(self, run: Run) -> None:
+        try:
+            self._listed = self._replicas.call(lambda replica: _list_models(replica, run), run)
+        except CallError as failure:
+            raise LLMError(
+                f"The {self._replicas.role}'s LLM {failure.cause} when asked for its models. "
+                f"Check {self._replicas.setting('url')}, or set {self._replicas.setting('model')}."
+            ) from None
+        self._fresh_until = time.monotonic() + _FRESH_SECONDS
+
+    def _refresh(self, run: Run) -> None:
+        """One try at each replica. Some servers list nothing, and calls may work all the same."""
+        with holding(self._lock, run):
+            if time.monotonic() < self._fresh_until:
+                return
+            for replica in sorted(self._replicas.members, key=lambda r: r.server.avoid_until):
+                with suppress(CallError):
+                    self._listed = _list_models(replica, run)
+                    break
+            self._fresh_until = time.monotonic() + _FRESH_SECONDS
+
+
+def _list_models(replica: Replica, run: Run) -> list[_Listed]:
+    return replica.send("/models", None, _read_listing, run, _LISTING_SECONDS)
+
+
+def _read_listing(response: httpx.Response) -> list[_Listed]:
+    try:
+        return _Listing.model_validate_json(response.read()).data
+    except ValidationError:
+        raise CallError("rejected", "sent something other than a list") from None

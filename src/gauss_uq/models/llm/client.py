@@ -1,0 +1,243 @@
+"""The one chat client: context, budget, dialect and usage around each call."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from gauss_uq.cache import cache_key
+from gauss_uq.errors import LLMError
+from gauss_uq.models.llm.catalog import Catalog, Model
+from gauss_uq.models.llm.dialect import (
+    SAMPLING_FIELDS,
+    THINKS,
+    Chat,
+    Quirks,
+    blame,
+    full_body,
+    without,
+)
+from gauss_uq.models.llm.failures import CallError, ContextOverflowError, UnansweredError
+from gauss_uq.models.llm.prompts import one_turn, strict_schema
+from gauss_uq.models.llm.reading import read_json
+from gauss_uq.models.llm.replicas import Replica, Replicas
+from gauss_uq.models.llm.replies import Choice, Reply
+from gauss_uq.models.llm.tokens import fewest_tokens, likely_tokens, most_tokens
+from gauss_uq.run import Run
+from gauss_uq.schema import SCORING_VERSION
+
+ReplyT = TypeVar("ReplyT", bound=BaseModel)
+
+_THINKING_TOKENS = 4096
+_SMALLEST_CONTEXT = 256  # a lower prompt count is a server's cache, or a proxy's placeholder
+
+
+class ChatClient:
+    """One role's client for one model. Thread-safe, and cheap to make."""
+
+    def __init__(
+        self, replicas: Replicas, catalog: Catalog, quirks: Quirks, model: str | None
+    ) -> None:
+        self.role = replicas.role
+        self.replica_count = len(replicas.members)
+        self.threads = replicas.settings.llm_concurrency * self.replica_count
+        self._replicas = replicas
+        self._catalog = catalog
+        self._quirks = quirks
+        self._name = model
+
+    @property
+    def model(self) -> str:
+        """The model's name. Asks the server if no setting gives it, and may raise LLMError."""
+        return self.model_for(Run())
+
+    def model_for(self, run: Run) -> str:
+        return self._name or self._catalog.model(None, run).name
+
+    def takes_n(self, run: Run) -> bool:
+        return not self._quirks.has(self.model_for(run), "n")
+
+    def key(self, kind: str, run: Run, *inputs: object) -> str:
+        """A cache key for this model's work on `inputs`."""
+        return cache_key(kind, SCORING_VERSION, self.model_for(run), *inputs)
+
+    def ask(
+        self, prompt: str, reply: type[ReplyT], run: Run, *, max_tokens: int = 256
+    ) -> ReplyT | None:
+        """A cached, structured answer at temperature 0; None if two replies can't be read.
+
+        Put users' text in `prompt` through `quote`, and describe the JSON there too: not every
+        server enforces a schema.
+
+        Raises:
+            ContextOverflowError: The prompt is too long.
+            LLMError: The LLM is down.
+        """
+        schema = strict_schema(reply.model_json_schema())
+        key = self.key("ask", run, prompt, schema, max_tokens)
+        if (stored := run.cache.get_many([key])[0]) is not None:
+            return reply.model_validate_json(stored)
+        chat = Chat(one_turn(prompt), max_tokens, max_tokens, schema=schema)
+        for attempt in (chat, second_try(chat)):
+            try:
+                answer = reply.model_validate(read_json(self.answer(attempt, run)))
+            except ValidationError:
+                continue
+            run.cache.set_many({key: answer.model_dump_json(by_alias=True).encode()})
+            return answer
+        return None
+
+    def answer(self, chat: Chat, run: Run, affinity: str | None = None) -> Choice:
+        """One choice; an empty one if the server is well but won't answer this call."""
+        run.count(llm_retries=int(chat.is_retry))
+        try:
+            return self.complete(chat, run, affinity)[0]
+        except UnansweredError:
+            return Choice()
+
+    def complete(
+        self,
+        chat: Chat,
+        run: Run,
+        affinity: str | None = None,
+        on_choice: Callable[[Choice], None] = lambda choice: None,
+    ) -> list[Choice]:
+        """At least one choice, and maybe fewer than `chat.n`."""
+        model = self._catalog.model(self._name, run)
+        thinking = self._thinking_tokens(model)
+        try:
+            choices = self._negotiate(
+                chat, model, chat.max_tokens + thinking, run, affinity, on_choice
+            )
+        except (ContextOverflowError, UnansweredError):
+            raise
+        except LLMError:
+            if self._name is None:
+                self._catalog.forget()
+            raise
+        if any(choice.was_cut_off_by_thinking for choice in choices):
+            self._quirks.add(model.name, THINKS)
+            if self._thinking_tokens(model) > thinking and not any(c.text for c in choices):
+                run.count(llm_retries=1)
+                return self.complete(chat, run, affinity, on_choice)
+        for choice in choices:
+            # Some templates open the thinking block themselves, so only its end can be seen.
+            choice.may_be_thinking = thinking > 0 and choice.truncated and not choice.thought
+        return choices
+
+    def _thinking_tokens(self, model: Model) -> int:
+        configured = self._replicas.settings.llm_thinking_tokens
+        if configured is not None:
+            return configured
+        return _THINKING_TOKENS if self._quirks.has(model.name, THINKS) else 0
+
+    def _negotiate(
+        self,
+        chat: Chat,
+        model: Model,
+        wanted_tokens: int,
+        run: Run,
+        affinity: str | None,
+        on_choice: Callable[[Choice], None],
+    ) -> list[Choice]:
+        """Send the call, and give up fields or reply tokens until the server takes it."""
+        max_tokens = self._fit(chat, model, wanted_tokens)
+        dropped: set[str] = set()
+        while True:
+            body = full_body(chat, model.name, max_tokens)
+            dropped |= self._quirks.refused(body)
+            try:
+                reply = self._call(chat, body, dropped, run, affinity, on_choice)
+            except CallError as failure:
+                if failure.kind in ("filtered", "cut_off"):
+                    reason = "length" if failure.kind == "cut_off" else "content_filter"
+                    return [Choice(finish_reason=reason)]
+                if failure.kind == "overflow":
+                    if max_tokens <= chat.least_tokens:
+                        raise self._overflow() from None
+                    max_tokens = max(max_tokens // 2, chat.least_tokens)
+                elif blamed := blame(failure, without(body, dropped)):
+                    dropped |= blamed
+                else:
+                    raise LLMError(
+                        f"The {self.role}'s LLM {failure.cause}, even to the plainest form of "
+                        "the call. Its log has the reason."
+                    ) from None
+                run.count(llm_retries=1)
+                continue
+            if reply.is_complete and len(reply.finished) < chat.n:
+                dropped.add("n")
+            self._quirks.add_refused(body, dropped)
+            if _was_prompt_cut(chat, model, reply):
+                raise self._overflow()
+            reply.announce()
+            return reply.finished
+
+    def _fit(self, chat: Chat, model: Model, wanted_tokens: int) -> int:
+        """The reply's limit. Raises ContextOverflowError if the prompt leaves no room."""
+        if model.context is None:
+            return wanted_tokens
+        if chat.is_divisible:
+            room = model.context - likely_tokens(chat.messages)
+        else:  # only the server can tell how much really fits
+            room = model.context - fewest_tokens(chat.messages)
+        if room < chat.least_tokens:
+            raise self._overflow()
+        return min(wanted_tokens, room)
+
+    def _call(
+        self,
+        chat: Chat,
+        body: Mapping[str, Any],
+        dropped: set[str],
+        run: Run,
+        affinity: str | None,
+        on_choice: Callable[[Choice], None],
+    ) -> Reply:
+        sent = without(body, dropped)
+        ignored = tuple(name for name in SAMPLING_FIELDS if name in dropped)
+        choices = 1 if "n" in dropped else chat.n
+        most_written = choices * body["max_tokens"]
+        timeout = self._replicas.settings.llm_timeout
+
+        def attempt(replica: Replica) -> Reply:
+            reply = Reply(ignored, on_choice)
+            # Some servers bill the prompt once for each choice.
+            with run.reserve_tokens(choices * most_tokens(chat.messages) + most_written):
+                try:
+                    replica.send("/chat/completions", sent, reply.read, run, timeout)
+                except CallError:
+                    if not reply.finished:  # or else keep the samples that did arrive
+                        raise
+                finally:
+                    if reply.has_begun:
+                        run.count(
+                            llm_calls=1,
+                            prompt_tokens=reply.prompt_tokens or likely_tokens(chat.messages),
+                            completion_tokens=reply.completion_tokens
+                            or min(reply.likely_completion_tokens, most_written),
+                        )
+            return reply
+
+        return self._replicas.call(attempt, run, affinity)
+
+    def _overflow(self) -> ContextOverflowError:
+        return ContextOverflowError(
+            f"The prompt doesn't fit the context of the {self.role}'s LLM. Send less, or serve "
+            f"the model with a larger context and check {self._replicas.setting('context_tokens')}."
+        )
+
+
+def second_try(chat: Chat) -> Chat:
+    """The call again, after a reply that couldn't be read. Greedy decoding would repeat it."""
+    return replace(chat, max_tokens=2 * chat.max_tokens, temperature=0.3, seed=1, is_retry=True)
+
+
+def _was_prompt_cut(chat: Chat, model: Model, reply: Reply) -> bool:
+    """Ollama cuts a long prompt and answers 200. Only its count of prompt tokens tells."""
+    read = reply.prompt_tokens
+    if model.refuses_overflow or read is None or read < _SMALLEST_CONTEXT:
+        return False
+    fills_context = model.context is not None and 0 <= model.context - read <= 8
+    return fills_context or read < fewest_tokens(chat.messages)

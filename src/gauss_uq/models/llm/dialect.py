@@ -1,0 +1,141 @@
+"""The body of a chat call, and what each model's server has been seen to refuse in it."""
+
+import re
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cachetools import TTLCache
+
+from gauss_uq.models.llm.failures import CallError
+from gauss_uq.schema import Message
+
+THINKS = "thinks"
+SAMPLING_FIELDS = ("temperature", "top_p", "seed")
+
+# Left out, these would take the values in the model's own generation config.
+_EXTENSIONS: dict[str, object] = {
+    "top_k": -1,
+    "min_p": 0.0,
+    "repetition_penalty": 1.0,
+    "chat_template_kwargs": {"enable_thinking": False},
+}
+_PENALTIES: dict[str, object] = {"presence_penalty": 0.0, "frequency_penalty": 0.0}
+# What a call can do without, in the order it is given up when a server doesn't say what it minds.
+_EXPENDABLE = (
+    {*_EXTENSIONS, *_PENALTIES},
+    {"n"},
+    {"stream_options"},
+    {"stream", "stream_options"},
+    {"logprobs", "top_logprobs"},
+    {"response_format"},
+)
+_NAMEABLE = (*_EXPENDABLE, {"max_tokens"}, *({name} for name in SAMPLING_FIELDS))
+_OTHER_NAMES = {"n_cmpl": "n", "completion choice": "n", "json_schema": "response_format"}
+_MOST_TOP_LOGPROBS = 20
+
+
+@dataclass(frozen=True)
+class Chat:
+    """One call.
+
+    Attributes:
+        least_tokens: The shortest reply worth having when the context is tight.
+        is_divisible: The caller can send less, so a prompt that may not fit isn't even sent.
+    """
+
+    messages: Sequence[Message]
+    max_tokens: int
+    least_tokens: int
+    is_divisible: bool = True
+    is_retry: bool = False
+    temperature: float = 0.0
+    top_p: float = 1.0
+    seed: int | None = None
+    n: int = 1
+    logprobs: bool = False
+    schema: Mapping[str, Any] | None = None
+
+
+def full_body(chat: Chat, model: str, max_tokens: int) -> dict[str, object]:
+    body: dict[str, object] = {
+        "model": model,
+        # Few chat templates know `developer`, and OpenAI takes `system` for it.
+        "messages": [
+            {"role": "system" if turn.role == "developer" else turn.role, "content": turn.content}
+            for turn in chat.messages
+        ],
+        "max_tokens": max_tokens,
+        "temperature": chat.temperature,
+        "top_p": chat.top_p,
+        **_PENALTIES,
+        **_EXTENSIONS,
+    }
+    if chat.seed is not None:
+        body["seed"] = chat.seed
+    if chat.n > 1:  # streamed, so that a short sample needn't wait for the longest
+        body |= {"n": chat.n, "stream": True, "stream_options": {"include_usage": True}}
+    if chat.logprobs:
+        body |= {"logprobs": True, "top_logprobs": _MOST_TOP_LOGPROBS}
+    if chat.schema is not None:
+        body["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": "reply", "strict": True, "schema": chat.schema},
+        }
+    return body
+
+
+def without(body: Mapping[str, object], fields: set[str]) -> dict[str, object]:
+    kept = {name: value for name, value in body.items() if name not in fields}
+    if "max_tokens" in fields:  # renamed, never dropped: the budget rests on it
+        kept["max_completion_tokens"] = body["max_tokens"]
+    return kept
+
+
+def blame(failure: CallError, body: Mapping[str, object]) -> set[str]:
+    """The fields to leave out after a rejection; none if there is nothing left to give up."""
+    wording = failure.wording
+    for other, usual in _OTHER_NAMES.items():
+        wording = wording.replace(other, usual)
+    sent = [group & body.keys() for group in _NAMEABLE]
+    for name in [failure.param, *re.findall(r"(?<![\w\\/])\w+", wording)]:
+        if name == "messages" and failure.param == name:
+            return set()
+        for group in sent:
+            if name in group and name != "max_tokens":
+                return group
+            if name in group and "max_completion_tokens" in wording:
+                return group
+    return next((group for group in sent[: len(_EXPENDABLE)] if group), set())
+
+
+class Quirks:
+    """What each model refuses or needs. Forgotten after an hour, as servers get upgraded."""
+
+    def __init__(self) -> None:
+        self._seen: TTLCache[tuple[object, ...], bool] = TTLCache(4096, ttl=3600)
+        self._lock = threading.Lock()
+
+    def has(self, model: str, quirk: str) -> bool:
+        with self._lock:
+            return (model, quirk) in self._seen
+
+    def add(self, model: str, quirk: str) -> None:
+        with self._lock:
+            self._seen[model, quirk] = True
+
+    def refused(self, body: Mapping[str, object]) -> set[str]:
+        with self._lock:
+            return {name for name in body if _key(body, name) in self._seen}
+
+    def add_refused(self, body: Mapping[str, object], fields: Iterable[str]) -> None:
+        with self._lock:
+            for name in fields:
+                self._seen.setdefault(_key(body, name), True)
+
+
+def _key(body: Mapping[str, object], field: str) -> tuple[object, ...]:
+    # One caller's odd temperature must not cost everyone else theirs.
+    value = (body[field],) if field in SAMPLING_FIELDS else ()
+    return (body["model"], field, *value)

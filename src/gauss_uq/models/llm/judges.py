@@ -1,0 +1,212 @@
+"""The two LLM judges: one call for each fact and reference, or one for each reference."""
+
+import hashlib
+import struct
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gauss_uq.models.llm import prompts
+from gauss_uq.models.llm.client import ChatClient, second_try
+from gauss_uq.models.llm.dialect import Chat
+from gauss_uq.models.llm.failures import ContextOverflowError
+from gauss_uq.models.llm.reading import Verdict, read_label, read_numbered, read_verdict
+from gauss_uq.models.llm.reliability import Reliability
+from gauss_uq.models.llm.waiting import in_parallel
+from gauss_uq.models.protocols import Passage
+from gauss_uq.run import Run
+
+_PACKED = struct.Struct("<2d")
+_SHORTEST_WINDOW_CHARS = 400
+_OVERLAP_CHARS = 300
+_WORDY_REPLY_TOKENS = 16  # enough for "**Yes**" or "Answer: No"
+
+
+@dataclass(frozen=True)
+class _Task:
+    """The facts of one call, with their cache keys."""
+
+    reference: str
+    keys: list[str]
+    facts: list[str]
+
+
+class LLMJudge(ABC):
+    facts_per_call: ClassVar[int]
+
+    def __init__(self, client: ChatClient) -> None:
+        self._client = client
+        self._reliability = Reliability()
+
+    @property
+    def name(self) -> str:
+        return self._client.model
+
+    def is_reliable(self, run: Run | None = None) -> bool:
+        """Whether it gets a few known pairs right. Raises LLMError if the LLM is down.
+
+        Args:
+            run: Its deadline and cancellation hold, but it pays nothing.
+        """
+        run = run or Run()
+        return self._reliability.check(self._client.model_for(run), self._verdicts, run)
+
+    def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> NDArray[np.float64]:
+        texts = [reference.text for reference in references]
+        return self._verdicts(facts.statements, texts, facts.query, run)
+
+    @staticmethod
+    @abstractmethod
+    def chat(reference: str, facts: Sequence[str], query: str | None) -> Chat:
+        """The call that judges these facts."""
+
+    @abstractmethod
+    def _ask(
+        self, reference: str, facts: Sequence[str], query: str | None, run: Run
+    ) -> list[Verdict | None]: ...
+
+    def _verdicts(
+        self, facts: Sequence[str], references: Sequence[str], query: str | None, run: Run
+    ) -> NDArray[np.float64]:
+        keys = {text: self._keys(text, facts, query, run) for text in references}
+        every_key = [key for column in keys.values() for key in column]
+        stored = zip(every_key, run.cache.get_many(every_key), strict=True)
+        known = {key: value for key, value in stored if value is not None}
+
+        tasks = []
+        for text, column in keys.items():
+            wanted = {key: f for key, f in zip(column, facts, strict=True) if key not in known}
+            wanted_keys, wanted_facts = list(wanted), list(wanted.values())
+            for start in range(0, len(wanted), self.facts_per_call):
+                batch = slice(start, start + self.facts_per_call)
+                tasks.append(_Task(text, wanted_keys[batch], wanted_facts[batch]))
+        # In turn across references, so that every replica has work.
+        turn = {key: row for column in keys.values() for row, key in enumerate(column)}
+        tasks.sort(key=lambda task: turn[task.keys[0]])
+        for found in in_parallel(lambda t: self._do(t, query, run), tasks, self._client.threads):
+            known |= found
+
+        verdicts = np.full((len(facts), len(references), 2), np.nan)
+        for position, text in enumerate(references):
+            for row, key in enumerate(keys[text]):
+                if key in known:
+                    verdicts[row, position] = _PACKED.unpack(known[key])
+        return verdicts
+
+    def _keys(self, reference: str, facts: Sequence[str], query: str | None, run: Run) -> list[str]:
+        prompt = self.chat(reference, [""], query).messages[0].content
+        shared = self._client.key("verdict", run, prompt)
+        return [self._client.key("verdict", run, shared, fact) for fact in facts]
+
+    def _do(self, task: _Task, query: str | None, run: Run) -> dict[str, bytes]:
+        verdicts = self._ask_in_windows(task.reference, task.facts, query, run)
+        run.count(judge_pairs=len(task.facts))
+        found = {
+            key: _PACKED.pack(*verdict)
+            for key, verdict in zip(task.keys, verdicts, strict=True)
+            if verdict is not None
+        }
+        if found:
+            run.cache.set_many(found)
+        return found
+
+    def _ask_in_windows(
+        self, reference: str, facts: Sequence[str], query: str | None, run: Run
+    ) -> list[Verdict | None]:
+        """Halve whichever is longer, the reference or the list of facts, until the call fits."""
+        try:
+            return self._ask(reference, facts, query, run)
+        except ContextOverflowError:
+            fact_chars = sum(map(len, facts))
+            is_window_short = len(reference) <= max(_SHORTEST_WINDOW_CHARS, fact_chars // 4)
+            if len(facts) == 1 and is_window_short:
+                if fact_chars <= _SHORTEST_WINDOW_CHARS:
+                    raise  # the context is too small to judge anything
+                return [None]
+        if len(facts) > 1 and (is_window_short or fact_chars > len(reference)):
+            middle = len(facts) // 2
+            return [
+                verdict
+                for half in (facts[:middle], facts[middle:])
+                for verdict in self._ask_in_windows(reference, half, query, run)
+            ]
+        first, second = (self._ask_in_windows(w, facts, query, run) for w in halves(reference))
+        return list(map(combine, first, second))
+
+    def _affinity(self, reference: str) -> str:
+        return hashlib.sha256(reference.encode()).hexdigest()
+
+
+class TokenJudge(LLMJudge):
+    """`llm`: one token for each fact and reference."""
+
+    facts_per_call = 1
+
+    @staticmethod
+    def chat(reference: str, facts: Sequence[str], query: str | None) -> Chat:
+        return prompts.judge_one(reference, facts[0], query)
+
+    def _ask(
+        self, reference: str, facts: Sequence[str], query: str | None, run: Run
+    ) -> list[Verdict | None]:
+        chat = self.chat(reference, facts, query)
+        for attempt in (chat, replace(chat, max_tokens=_WORDY_REPLY_TOKENS, is_retry=True)):
+            verdict = read_verdict(self._client.answer(attempt, run, self._affinity(reference)))
+            if verdict is not None:
+                return [verdict]
+        return [None]
+
+
+class BatchJudge(LLMJudge):
+    """`llm_batch`: one structured reply for each reference."""
+
+    facts_per_call = 60
+
+    @staticmethod
+    def chat(reference: str, facts: Sequence[str], query: str | None) -> Chat:
+        return prompts.judge_many(reference, facts, query)
+
+    def _ask(
+        self, reference: str, facts: Sequence[str], query: str | None, run: Run
+    ) -> list[Verdict | None]:
+        verdicts: list[Verdict | None] = [None] * len(facts)
+        for is_retry in (False, True):
+            rows = [row for row, verdict in enumerate(verdicts) if verdict is None]
+            if not rows:
+                break
+            chat = self.chat(reference, [facts[row] for row in rows], query)
+            choice = self._client.answer(
+                second_try(chat) if is_retry else chat, run, self._affinity(reference)
+            )
+            for row, label in zip(rows, read_numbered(choice, len(rows)), strict=True):
+                verdicts[row] = read_label(label)
+        return verdicts
+
+
+def halves(text: str) -> tuple[str, str]:
+    """Two windows that overlap, so that a sentence at the cut is whole in one of them."""
+    middle = len(text) // 2
+    reach = min(_OVERLAP_CHARS, len(text) // 8)
+    end = _break_near(text, middle + reach, reach // 2)
+    start = _break_near(text, middle - reach, reach // 2)
+    return text[:end].rstrip(), text[start:].lstrip()
+
+
+def _break_near(text: str, position: int, slack: int) -> int:
+    for mark in ("\n", ". ", "。", " "):
+        if (found := text.find(mark, position - slack, position + slack)) >= 0:
+            return found + len(mark)
+    return position
+
+
+def combine(first: Verdict | None, second: Verdict | None) -> Verdict | None:
+    """What a reference says is the most that any window says. An unread one might say anything."""
+    if first is None or second is None:
+        return None
+    support, contradiction = max(first[0], second[0]), max(first[1], second[1])
+    total = max(support + contradiction, 1.0)
+    return support / total, contradiction / total

@@ -1,0 +1,54 @@
+"""The `dis_single` and `dis_rating` baselines: the answering model judges each fact unaided."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from gauss_uq.models.llm import prompts
+from gauss_uq.models.llm.client import ChatClient
+from gauss_uq.models.llm.failures import ContextOverflowError
+from gauss_uq.models.llm.reading import read_doubt, read_rating
+from gauss_uq.models.llm.waiting import in_parallel
+from gauss_uq.run import Run
+
+RATING_PROMPTS = {"dis_single": prompts.true_or_false, "dis_rating": prompts.rating}
+
+_READERS = {"dis_single": read_doubt, "dis_rating": read_rating}
+_WORDY_REPLY_TOKENS = 24
+
+
+class LLMRater:
+    def __init__(self, client: ChatClient) -> None:
+        self._client = client
+
+    def rate(
+        self,
+        baseline: Literal["dis_single", "dis_rating"],
+        facts: Sequence[str],
+        query: str | None,
+        run: Run,
+    ) -> list[float | None]:
+        distinct = list(dict.fromkeys(facts))
+        scores = in_parallel(
+            lambda fact: self._rate(baseline, fact, query, run), distinct, self._client.threads
+        )
+        by_fact = dict(zip(distinct, scores, strict=True))
+        return [by_fact[fact] for fact in facts]
+
+    def _rate(self, baseline: str, fact: str, query: str | None, run: Run) -> float | None:
+        chat = RATING_PROMPTS[baseline](fact, query)
+        key = self._client.key(baseline, run, chat.messages[0].content)
+        if (stored := run.cache.get_many([key])[0]) is not None:
+            return float(stored)
+        for attempt in (chat, replace(chat, max_tokens=_WORDY_REPLY_TOKENS, is_retry=True)):
+            try:
+                choice = self._client.answer(attempt, run)
+            except ContextOverflowError:
+                return None
+            if (score := _READERS[baseline](choice)) is not None:
+                run.cache.set_many({key: json.dumps(score).encode()})
+                return score
+            if chat.logprobs and choice.text and not choice.tokens:
+                break  # the server has no log-probabilities
+        return None

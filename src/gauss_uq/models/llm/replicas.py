@@ -1,0 +1,156 @@
+"""A role's servers: which one gets a call, and what happens when it fails."""
+
+import hashlib
+import itertools
+import logging
+import random
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+import httpx
+from pydantic import SecretStr
+
+from gauss_uq.errors import LLMError
+from gauss_uq.models.llm.failures import CallError, UnansweredError
+from gauss_uq.models.llm.server import Server
+from gauss_uq.models.llm.waiting import sleep
+from gauss_uq.run import Run
+from gauss_uq.settings import env_name
+from gauss_uq.settings.llm import LLMSettings, Role
+
+ResultT = TypeVar("ResultT")
+
+logger = logging.getLogger(__name__)
+
+_AVOID_SECONDS = 10.0
+_LONGEST_BACKOFF_SECONDS = 30.0
+_LONGEST_PAUSE_SECONDS = 120.0
+
+
+@dataclass(frozen=True)
+class Replica:
+    """A server, with one role's credentials for it."""
+
+    server: Server
+    credentials: SecretStr | None
+
+    def send(
+        self,
+        path: str,
+        body: Mapping[str, object] | None,
+        read: Callable[[httpx.Response], ResultT],
+        run: Run,
+        timeout: float,
+    ) -> ResultT:
+        return self.server.send(
+            path, body, read, credentials=self.credentials, run=run, timeout=timeout
+        )
+
+
+class Replicas:
+    def __init__(self, role: Role, replicas: Sequence[Replica], settings: LLMSettings) -> None:
+        self.role = role
+        self.settings = settings
+        self.members = list(replicas)
+        self._turns = itertools.count()
+        self._last_answer = 0.0
+
+    def call(
+        self, attempt: Callable[[Replica], ResultT], run: Run, affinity: str | None = None
+    ) -> ResultT:
+        """Try replicas until one answers, backing off once all have been tried.
+
+        Args:
+            affinity: Calls that share it go to one replica, while that one is well.
+
+        Raises:
+            CallError: The request itself is at fault, so no replica would take it.
+            LLMError: No replica answered.
+        """
+        started = time.monotonic()
+        candidates = self.ranked(affinity)
+        for retry in itertools.count(1 - len(candidates)):
+            replica = min(candidates, key=_readiness)
+            try:
+                result = attempt(replica)
+            except CallError as failure:
+                if failure.kind not in ("transient", "refused"):
+                    raise
+                logger.warning("The %s's LLM at %s %s.", *self._facts(replica, failure))
+                candidates.remove(replica)
+                if _note_failure(replica.server, failure, run):
+                    candidates.append(replica)
+                if not candidates or retry >= self.settings.llm_retries:
+                    is_alone = failure.status == 500 and self._last_answer > started
+                    error = UnansweredError if is_alone else LLMError
+                    raise error(self._describe(replica, failure)) from None
+                run.count(llm_retries=1)
+                if retry >= 0 and failure.retry_after is None:
+                    sleep(self._backoff(retry), run)
+            else:
+                self._last_answer = time.monotonic()
+                replica.server.avoid_until = 0.0
+                return result
+        raise AssertionError("unreachable")
+
+    def ranked(self, affinity: str | None = None) -> list[Replica]:
+        """The replicas in order of preference."""
+        if affinity is None:
+            turn = next(self._turns) % len(self.members)
+            in_turn = self.members[turn:] + self.members[:turn]
+            return sorted(in_turn, key=lambda replica: replica.server.slots.load)
+        # Rendezvous hashing: every worker agrees, and a lost replica moves only its own share.
+        return sorted(
+            self.members,
+            key=lambda replica: hashlib.sha256(
+                f"{replica.server.root} {affinity}".encode()
+            ).digest(),
+        )
+
+    def setting(self, part: Literal["url", "model", "api_key", "context_tokens"]) -> str:
+        """The environment variable behind this part of the role, for messages."""
+        return env_name(self.settings.field_of(self.role, part))
+
+    def _backoff(self, retry: int) -> float:
+        delay = self.settings.llm_retry_delay * 2.0 ** min(retry, 16)
+        return min(delay, _LONGEST_BACKOFF_SECONDS) * random.uniform(0.5, 1.0)
+
+    def _facts(self, replica: Replica, failure: CallError) -> tuple[str, str, str]:
+        return self.role, replica.server.address, failure.cause
+
+    def _describe(self, replica: Replica, failure: CallError) -> str:
+        if failure.status in (401, 403):
+            remedy = f"Check {self.setting('api_key')}."
+        elif failure.status == 404:
+            sent = ", or the request's `sampling.model`" if self.role == "generator" else ""
+            remedy = f"Check {self.setting('url')} and {self.setting('model')}{sent}."
+        elif failure.status in (429, 503):
+            wait = f" in {failure.retry_after:.0f} s" if failure.retry_after else " later"
+            remedy = f"Try again{wait}, or lower {env_name('llm_concurrency')}."
+        elif failure.cause.startswith("gave no full reply"):
+            remedy = f"Raise {env_name('llm_timeout')}, or lower {env_name('llm_concurrency')}."
+        else:
+            remedy = f"Check that it is running, and {self.setting('url')}."
+        return "The {}'s LLM at {} {}. ".format(*self._facts(replica, failure)) + remedy
+
+
+def _readiness(replica: Replica) -> tuple[float, bool]:
+    now = time.monotonic()
+    return max(replica.server.pause_until - now, 0.0), replica.server.avoid_until > now
+
+
+def _note_failure(server: Server, failure: CallError, run: Run) -> bool:
+    """Steer other calls away from the server, and say whether this one may try it again."""
+    now = time.monotonic()
+    server.avoid_until = now + _AVOID_SECONDS
+    if failure.kind == "refused":
+        return False
+    if failure.retry_after is None:
+        return True
+    if failure.retry_after > _LONGEST_PAUSE_SECONDS:
+        return False
+    server.pause_until = max(server.pause_until, now + failure.retry_after)
+    remaining = run.remaining()
+    return remaining is None or failure.retry_after < remaining

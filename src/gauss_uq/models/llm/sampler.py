@@ -1,0 +1,170 @@
+"""Draw answers to a prompt: in one streamed call where the server takes `n`, else one by one."""
+
+import json
+import math
+import queue
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from gauss_uq.errors import LLMError
+from gauss_uq.models.llm.client import ChatClient
+from gauss_uq.models.llm.dialect import Chat
+from gauss_uq.models.llm.failures import UnansweredError
+from gauss_uq.models.llm.replies import Choice
+from gauss_uq.models.llm.tokens import most_tokens
+from gauss_uq.models.llm.waiting import thread_pool
+from gauss_uq.models.protocols import Draw
+from gauss_uq.run import Run
+from gauss_uq.schema import Message, Sampling
+
+DEFAULT_MAX_TOKENS = 512
+
+_SHORTEST_USEFUL_TOKENS = 64
+_GREEDY_BELOW = 1e-5  # vLLM refuses `n` > 1 under this temperature
+_TRIES = 2  # for a sample that comes back empty
+
+
+@dataclass(frozen=True)
+class _Arrived:
+    index: int
+    choice: Choice
+
+
+@dataclass(frozen=True)
+class _Ended:
+    indices: range
+    error: BaseException | None
+
+
+class LLMSampler:
+    def __init__(self, client: ChatClient) -> None:
+        self._client = client
+
+    @property
+    def name(self) -> str:
+        return self._client.model
+
+    def draw(
+        self, messages: Sequence[Message], sampling: Sampling, count: int, run: Run
+    ) -> Iterator[Draw]:
+        max_tokens = sampling.max_tokens or DEFAULT_MAX_TOKENS
+        chat = Chat(
+            messages,
+            max_tokens,
+            least_tokens=min(max_tokens, _SHORTEST_USEFUL_TOKENS),
+            is_divisible=False,
+            temperature=sampling.temperature,
+            top_p=sampling.top_p,
+            seed=sampling.seed,
+        )
+        inputs = (
+            [turn.model_dump() for turn in messages],
+            (chat.temperature, chat.top_p, chat.seed, max_tokens),
+        )
+        prompt_key = self._client.key("draw", run, *inputs)
+        keys = [self._client.key("draw", run, prompt_key, index) for index in range(count)]
+        missing = []
+        for index, stored in enumerate(run.cache.get_many(keys)):
+            if stored is None:
+                missing.append(index)
+            else:
+                yield _unpack(index, stored, run)
+
+        failed = []
+        for index, outcome in self._fetch(chat, missing, run):
+            if isinstance(outcome, str):
+                failed.append(Draw(index, None, error=outcome))
+                continue
+            stored = json.dumps([outcome.text, outcome.truncated, outcome.ignored]).encode()
+            if outcome.finish_reason not in ("abort", "error"):
+                run.cache.set_many({keys[index]: stored})
+            yield _unpack(index, stored, run)
+        if failed and len(failed) == count:
+            raise LLMError(f"No sample could be drawn. {failed[0].error}")
+        yield from failed
+
+    def _fetch(
+        self, chat: Chat, indices: Sequence[int], run: Run
+    ) -> Iterator[tuple[int, Choice | str]]:
+        """Each index with its choice as it arrives, or with the reason that there is none."""
+        if not indices:
+            return
+        events: queue.SimpleQueue[_Arrived | _Ended] = queue.SimpleQueue()
+        pending = set(indices)
+        tries: Counter[int] = Counter()
+        groups = _groups(indices, self._width(chat, len(indices), run))
+        calls = len(groups)
+        with thread_pool(self._client.threads) as pool:
+            for group in groups:
+                pool.submit(self._call, chat, group, run, events)
+            while calls:
+                event = events.get()
+                if isinstance(event, _Arrived):
+                    if event.index in pending and event.choice.text:
+                        pending.remove(event.index)
+                        yield event.index, event.choice
+                    continue
+                calls -= 1
+                if event.error is not None and not isinstance(event.error, LLMError):
+                    raise event.error
+                is_group = len(event.indices) > 1
+                may_recover = event.error is None or (
+                    is_group and isinstance(event.error, UnansweredError)
+                )
+                for index in sorted(pending.intersection(event.indices)):
+                    tries[index] += 1
+                    if may_recover and tries[index] < _TRIES + is_group:
+                        calls += 1
+                        pool.submit(self._call, chat, range(index, index + 1), run, events)
+                    else:
+                        pending.remove(index)
+                        yield index, str(event.error or "The generator's LLM wrote no answer.")
+
+    def _width(self, chat: Chat, count: int, run: Run) -> int:
+        """How many samples one call asks for."""
+        if chat.temperature < _GREEDY_BELOW or not self._client.takes_n(run):
+            return 1
+        width = math.ceil(count / self._client.replica_count)
+        if run.max_llm_tokens is not None:  # a budget that one wide call could pass may still do
+            affordable = run.max_llm_tokens // (most_tokens(chat.messages) + chat.max_tokens)
+            return width if affordable >= count else 1
+        return width
+
+    def _call(
+        self, chat: Chat, indices: range, run: Run, events: queue.SimpleQueue[_Arrived | _Ended]
+    ) -> None:
+        def announce(choice: Choice) -> None:
+            if 0 <= choice.index < len(indices):
+                events.put(_Arrived(indices[choice.index], choice))
+
+        # Choice i uses seed + i, so draw i has the same seed however the draws are grouped.
+        seed = None if chat.seed is None else chat.seed + indices.start
+        try:
+            self._client.complete(replace(chat, n=len(indices), seed=seed), run, None, announce)
+        except BaseException as error:
+            events.put(_Ended(indices, error))
+        else:
+            events.put(_Ended(indices, None))
+
+
+def _groups(indices: Sequence[int], width: int) -> list[range]:
+    """Runs of consecutive indices, none longer than `width`."""
+    groups: list[range] = []
+    for index in indices:
+        if groups and groups[-1].stop == index and len(groups[-1]) < width:
+            groups[-1] = range(groups[-1].start, index + 1)
+        else:
+            groups.append(range(index, index + 1))
+    return groups
+
+
+def _unpack(index: int, stored: bytes, run: Run) -> Draw:
+    text, truncated, ignored = json.loads(stored)
+    if ignored:
+        run.warn(
+            "sampling_ignored",
+            f"The generator's LLM refused {' and '.join(f'`{name}`' for name in ignored)}, "
+            "so the samples were drawn with its own default.",
+        )
+    return Draw(index, text, truncated)
