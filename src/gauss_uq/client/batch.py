@@ -1,0 +1,69 @@
+"""Many requests, shared out among a few concurrent workers."""
+
+import sys
+from collections import deque
+from collections.abc import Iterable
+from typing import Self
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from gauss_uq.client.exchange import Steps
+from gauss_uq.client.session import Fields, Session
+from gauss_uq.errors import GaussError, InvalidRequestError
+from gauss_uq.pipeline.calls import RequestLike
+from gauss_uq.schema import Result
+
+
+class Batch:
+    """The state of one `score_many`. Leaving its context stops it from starting more rows."""
+
+    def __init__(
+        self,
+        session: Session,
+        requests: Iterable[RequestLike],
+        fields: Fields,
+        concurrency: int,
+        progress: bool | None,
+    ) -> None:
+        if concurrency < 1:
+            raise InvalidRequestError("`concurrency`: must be at least 1.", field="concurrency")
+        self._session = session
+        self._fields = fields
+        self._pending = deque(enumerate(requests))
+        self._outcomes: dict[int, Result | GaussError] = {}
+        self.workers = min(concurrency, len(self._pending))
+        if progress is None:
+            progress = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._bar = Progress(
+            *Progress.get_default_columns(),
+            MofNCompleteColumn(),
+            console=Console(stderr=True, quiet=not progress),
+            disable=not progress,
+            redirect_stdout=False,
+        )
+        self._task = self._bar.add_task("Scoring", total=len(self._pending))
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._pending.clear()
+        self._bar.stop()
+
+    def work(self) -> Steps[None]:
+        """One worker's steps: score rows until none is left."""
+        while True:
+            try:
+                index, request = self._pending.popleft()
+            except IndexError:
+                return
+            try:
+                self._outcomes[index] = yield from self._session.score(request, self._fields)
+            except GaussError as error:
+                self._outcomes[index] = error
+            self._bar.advance(self._task)
+
+    def outcomes(self) -> list[Result | GaussError]:
+        return [self._outcomes[index] for index in range(len(self._outcomes))]

@@ -1,0 +1,220 @@
+"""What each client method does, as steps for `Client` or `AsyncClient` to carry out."""
+
+import os
+import re
+import time
+import uuid
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel
+
+from gauss_uq.client.exchange import Deadline, ModelT, Sender, Steps, read
+from gauss_uq.errors import (
+    GaussError,
+    InvalidRequestError,
+    JobCanceledError,
+    SettingsError,
+    WaitTimeoutError,
+)
+from gauss_uq.pipeline.calls import (
+    CalibrationLike,
+    RequestLike,
+    merge_fields,
+    read_calibration,
+    rule_request,
+)
+from gauss_uq.schema import (
+    Calibration,
+    Estimate,
+    FilterRequest,
+    Job,
+    Result,
+    ScoreRequest,
+    StoredCalibration,
+    parse_model,
+)
+
+Fields = Mapping[str, Any]
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+DEFAULT_TIMEOUT = 1200.0
+DEFAULT_RETRIES = 6
+
+_LONGEST_HOLD = 30.0  # half of the idle time that proxies commonly allow
+_NETWORK_SECONDS = 10.0
+_SHORTEST_POLL = 0.25
+_CALIBRATION_ID = re.compile(r"cal_[0-9a-f]+")
+_HEADER_VALUE = re.compile(r"[!-~]+( +[!-~]+)*")
+_FILTER_FIELDS = FilterRequest.model_fields.keys() - ScoreRequest.model_fields.keys()
+
+
+class Session:
+    def __init__(self, url: str, api_key: str | None, timeout: float | None, retries: int) -> None:
+        self._url = _checked_url(url)
+        self._timeout = timeout
+        self._sender = Sender(retries)
+        self._headers = {"Accept": "application/json, application/problem+json"}
+        key = (os.environ.get("GAUSS_UQ_API_KEY", "") if api_key is None else api_key).strip()
+        if key and not _HEADER_VALUE.fullmatch(key):
+            raise SettingsError("The API key must be printable ASCII.")
+        if key:
+            self._headers["Authorization"] = f"Bearer {key}"
+
+    def score(self, request: RequestLike, fields: Fields) -> Steps[Result]:
+        return self._run(ScoreRequest, merge_fields(request, fields))
+
+    def filter(self, request: RequestLike | Result, fields: Fields) -> Steps[Result]:
+        if isinstance(request, Result):
+            return self._filter_here(request, fields)
+        return self._run(FilterRequest, merge_fields(request, fields))
+
+    def estimate(self, request: RequestLike, fields: Fields) -> Steps[Estimate]:
+        named, _ = _name_calibration(merge_fields(request, fields))
+        return self._call(Estimate, "POST", "/estimate", parse_model(ScoreRequest, named))
+
+    def submit(self, request: RequestLike, fields: Fields, key: str | None) -> Steps[Job]:
+        if key is not None and not _HEADER_VALUE.fullmatch(key):
+            raise InvalidRequestError(
+                "`idempotency_key`: must be printable ASCII.", field="idempotency_key"
+            )
+        merged = merge_fields(request, fields)
+        kind = FilterRequest if _FILTER_FIELDS & merged.keys() else ScoreRequest
+        return self._submit(kind, merged, Deadline(self._timeout), key=key)
+
+    def job(self, job_id: str) -> Steps[Job]:
+        return self._call(Job, "GET", _job_path(job_id))
+
+    def result(self, job_id: str) -> Steps[Result]:
+        deadline = Deadline(self._timeout)
+        return (yield from self._result((yield from self.job(job_id)), deadline))
+
+    def cancel(self, job_id: str) -> Steps[Job]:
+        return self._call(Job, "POST", f"{_job_path(job_id)}/cancel")
+
+    def delete(self, job_id: str) -> Steps[None]:
+        request = self._request("DELETE", _job_path(job_id))
+        yield from self._sender.send(request, Deadline(self._timeout))
+
+    def load_calibration(self, calibration: CalibrationLike) -> Steps[str]:
+        body = _as_calibration(calibration)
+        return (yield from self._call(StoredCalibration, "POST", "/calibrations", body)).id
+
+    def calibration(self, calibration_id: str) -> Steps[Calibration]:
+        return self._call(Calibration, "GET", f"/calibrations/{_segment(calibration_id)}")
+
+    def _run(self, kind: type[ScoreRequest], fields: Fields) -> Steps[Result]:
+        deadline = Deadline(self._timeout)
+        job = yield from self._submit(kind, fields, deadline, hold=_hold(deadline))
+        return (yield from self._result(job, deadline))
+
+    def _submit(
+        self,
+        kind: type[ScoreRequest],
+        fields: Fields,
+        deadline: Deadline,
+        *,
+        hold: float = 0,
+        key: str | None = None,
+    ) -> Steps[Job]:
+        named, calibration = _name_calibration(fields)
+        path = "/filter" if kind is FilterRequest else "/score"
+        request = self._request("POST", path, parse_model(kind, named), hold)
+        request.headers["Idempotency-Key"] = key or str(uuid.uuid4())
+        try:
+            return read(Job, (yield from self._sender.send(request, deadline)))
+        except GaussError as error:
+            if calibration is None or error.field != "calibration":
+                raise
+        # A calibration's id is a hash of its content, so it is sent only if the service lacks it.
+        yield from self.load_calibration(calibration)
+        return read(Job, (yield from self._sender.send(request, deadline)))
+
+    def _result(self, job: Job, deadline: Deadline) -> Steps[Result]:
+        while not job.ended:
+            if not deadline.left:
+                raise _timed_out(job)
+            asked = time.monotonic()
+            request = self._request("GET", _job_path(job.id), hold=_hold(deadline))
+            job = read(Job, (yield from self._sender.send(request, deadline)))
+            if not job.ended and time.monotonic() - asked < _SHORTEST_POLL:
+                yield min(_SHORTEST_POLL, deadline.left)
+        if job.state == "succeeded" and job.result is not None:
+            return job.result
+        if job.error is not None:
+            raise job.error.to_error()
+        raise JobCanceledError(f"Job {job.id} was canceled before it had a result.")
+
+    def _filter_here(self, result: Result, fields: Fields) -> Steps[Result]:
+        from gauss_uq.pipeline.finish import finish  # loads NumPy
+
+        named, calibration = _name_calibration(fields)
+        rule = rule_request(named)
+        if calibration is None and rule.calibration is not None:
+            calibration = yield from self.calibration(rule.calibration)
+        return finish(result, rule, calibration)
+
+    def _call(
+        self, model: type[ModelT], method: str, path: str, body: BaseModel | None = None
+    ) -> Steps[ModelT]:
+        request = self._request(method, path, body)
+        return read(model, (yield from self._sender.send(request, Deadline(self._timeout))))
+
+    def _request(
+        self, method: str, path: str, body: BaseModel | None = None, hold: float = 0
+    ) -> httpx.Request:
+        timeout = httpx.Timeout(_NETWORK_SECONDS, read=hold + _NETWORK_SECONDS)
+        return httpx.Request(
+            method,
+            self._url + path,
+            params={"wait": f"{hold:.3f}"} if hold else None,
+            headers=self._headers | ({} if body is None else {"Content-Type": "application/json"}),
+            content=None if body is None else body.model_dump_json(exclude_unset=True),
+            extensions={"timeout": timeout.as_dict()},
+        )
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parsed = httpx.URL(url)
+    except httpx.InvalidURL:
+        parsed = httpx.URL()
+    if parsed.scheme not in ("http", "https") or not parsed.host or parsed.query:
+        raise SettingsError(f"The service's URL must look like {DEFAULT_URL}.")
+    return str(parsed).rstrip("/")
+
+
+def _hold(deadline: Deadline) -> float:
+    return min(_LONGEST_HOLD, deadline.left)
+
+
+def _segment(identifier: str) -> str:
+    """One path segment, whatever the id holds; a client would resolve `..` away."""
+    return quote(identifier, safe="").replace(".", "%2E")
+
+
+def _job_path(job_id: str) -> str:
+    return f"/jobs/{_segment(job_id)}"
+
+
+def _as_calibration(given: CalibrationLike) -> Calibration:
+    return given if isinstance(given, Calibration) else read_calibration(given)
+
+
+def _name_calibration(fields: Fields) -> tuple[Fields, Calibration | None]:
+    """The fields with an id for `calibration`, and the calibration if it wasn't an id."""
+    given = fields.get("calibration")
+    is_id = isinstance(given, str) and _CALIBRATION_ID.fullmatch(given)
+    if is_id or not isinstance(given, Calibration | str | os.PathLike):
+        return fields, None
+    calibration = _as_calibration(given)
+    return {**fields, "calibration": calibration.id}, calibration
+
+
+def _timed_out(job: Job) -> WaitTimeoutError:
+    hint = " Check `/readyz`: no worker may be running." if job.state == "queued" else ""
+    error = WaitTimeoutError(f"Job {job.id} is still {job.state} after the client's timeout.{hint}")
+    error.job_id = job.id
+    return error
