@@ -8,7 +8,10 @@ from typing import Annotated
 import typer
 
 from gauss_uq.cli import exit_codes
+from gauss_uq.cli.doctor import doctor
+from gauss_uq.cli.filter import filter
 from gauss_uq.cli.roles import gateway, worker
+from gauss_uq.cli.score import score
 from gauss_uq.cli.serve import serve
 from gauss_uq.errors import GaussError
 
@@ -51,6 +54,21 @@ _add(
     "gauss-uq serve --vllm Qwen/Qwen3-4B-Instruct-2507",
     "GAUSS_UQ_API_KEYS=$KEY gauss-uq serve --host 0.0.0.0 --port 8080",
 )
+_add(
+    score,
+    "gauss-uq score examples/request.json",
+    "gauss-uq score answers.csv --samples 5 --output results.csv",
+    "gauss-uq score answers.jsonl --fail-above 0.4 --url http://127.0.0.1:8000",
+    "cat answers.jsonl | gauss-uq score - --json | jq .uncertainty",
+)
+_add(
+    filter,
+    "gauss-uq filter examples/request.json --max-uncertainty 0.5",
+    "gauss-uq filter answers.xlsx --top-k-percent 20 --output filtered.csv",
+    "gauss-uq filter answers.jsonl --calibration calibration.json --error-rate 0.1",
+    "gauss-uq filter examples/request.json --top-k-percent 30 --json | jq -r .filter.text",
+)
+_add(doctor, "gauss-uq doctor", "gauss-uq doctor --llm-url http://127.0.0.1:8001/v1")
 _add(
     gateway,
     "gauss-uq gateway --redis-url redis://127.0.0.1:6379/0",

@@ -17,7 +17,7 @@ STEADY_AFTER = 20.0
 
 def find_program(*names: str) -> str | None:
     """The first of these programs on PATH or beside this Python, which may not be on PATH."""
-    folders = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    folders = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
     found = (shutil.which(name, path=folders) for name in names)
     return next(filter(None, found), None)
 

@@ -70,7 +70,7 @@ def run_service(flags: Mapping[str, object]) -> None:
             supervisor.start(*store)
         if llm:
             # Before the workers: it measures free GPU memory, and they try the judge as they start.
-            _tell(f"Starting vLLM with {settings.vllm}. This can take several minutes.")
+            _tell(f"Starting vLLM at {env[env_name('llm_url')]}. This can take several minutes.")
             supervisor.start(*llm)
         if not supervisor.stopping:
             _tell("Starting the gateway and the workers. The first start downloads the models.")
