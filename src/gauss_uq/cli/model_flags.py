@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -17,13 +18,30 @@ Method = Literal["gauss_plus", "gauss", "gen_binary"]
 Decompose = Literal["all", "anchor", "none"]
 JudgeKind = Literal["nli", "llm", "llm_batch"]
 Structure = Literal["cosine", "heat", "causal"]
+AnchorStrategy = Literal["first", "medoid", "median", "all"]
+BASELINES = ("luq", "dis_single", "dis_rating")
 
 _SETTINGS = ("llm_url", "llm_model", "embedder", "nli_model")
-_OPTIONS = ("preset", "method", "judge", "decompose", "structure", "alpha", "smoothing")
+
+
+def finite(value: float | None) -> float | None:
+    """A flag's check: NaN passes every range, and every threshold."""
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("it must be a number.")
+    return value
+
+
+def _baselines(names: list[str] | None) -> list[str] | None:
+    if not set(names or ()) <= set(BASELINES):
+        raise typer.BadParameter(f"choose from {', '.join(BASELINES)}.")
+    return names or None
 
 
 def _flag(text: str, metavar: str | None = None, **limits: Any) -> Any:
     return typer.Option(help=text, metavar=metavar, **limits)
+
+
+_SHARE: dict[str, Any] = {"metavar": "X", "min": 0, "max": 1, "callback": finite}
 
 
 @dataclass(frozen=True)
@@ -44,11 +62,25 @@ class ModelFlags:
         Decompose | None, _flag("Which texts an LLM breaks into atomic facts.")
     ] = None
     structure: Annotated[Structure | None, _flag("What the graphs' edges hold.")] = None
-    alpha: Annotated[
-        float | None, _flag("Weight of structure against content.", min=0, max=1, metavar="X")
+    alpha: Annotated[float | None, _flag("Weight of structure against content.", **_SHARE)] = None
+    smoothing: Annotated[float | None, _flag("Weight of related facts.", **_SHARE)] = None
+    similarity_weight: Annotated[
+        float | None, _flag("Weight of embedding distance against the verdict.", **_SHARE)
     ] = None
-    smoothing: Annotated[
-        float | None, _flag("Weight of related facts.", min=0, max=1, metavar="X")
+    anchor: Annotated[
+        AnchorStrategy | None, _flag("Which sample is scored when a row has no response.")
+    ] = None
+    baselines: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--baseline",
+            metavar="NAME",
+            callback=_baselines,
+            help=f"Also score by {', '.join(BASELINES)}. May be repeated.",
+        ),
+    ] = None
+    convergence: Annotated[
+        bool | None, typer.Option("--convergence", help="Report how scores settle with samples.")
     ] = None
     preset: Annotated[Literal["paper"] | None, _flag("The paper's settings.")] = None
 
@@ -60,7 +92,8 @@ class ModelFlags:
     @property
     def options(self) -> dict[str, Any]:
         """The request options that were given as flags."""
-        return self._given(_OPTIONS)
+        names = (field.name for field in fields(self))
+        return self._given(tuple(name for name in names if name not in (*_SETTINGS, "samples")))
 
     def _given(self, names: tuple[str, ...]) -> dict[str, Any]:
         return {name: value for name in names if (value := getattr(self, name)) is not None}

@@ -115,6 +115,9 @@ def _gather(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
         else:
             keys[column.field][column.part] = value
     for field in sorted(items, key=lambda field: field != "facts"):
+        numbers = items[field].keys()
+        if field in ("labels", "annotation") and items.get("facts", items[field]).keys() != numbers:
+            raise RowError(f"the columns of `{field}` must be numbered as those of `facts` are.")
         _join_items(fields, field, items[field])
     for field, values in keys.items():
         whole = fields.get(field, {})

@@ -48,6 +48,7 @@ class Typed:
 
     kind: str
     text: str | None = None
+    remedy: str = "Format the cell as Text and enter it again"
 
 
 def truth(word: str) -> bool | None:
@@ -64,11 +65,11 @@ def cell_value(column: Column, cell: str | Typed) -> Any:
     name = column.part if column.field in ("options", "sampling") and column.part else column.field
     if isinstance(cell, Typed):
         if cell.text is None or name not in _NUMBERS | _FLAGS | _WORD_LISTS | {"id", "metadata"}:
-            raise RowError(f"holds {cell.kind}. Format the cell as Text and enter it again.")
+            raise RowError(f"holds {cell.kind}. {cell.remedy}.")
         cell = cell.text
     text = cell.strip()
     if is_item or (column.field == "metadata" and column.part):
-        return cell
+        return text
     if name in _WORD_LISTS:
         return word_list(text)
     if name == "facts" and not text.startswith("["):
@@ -79,9 +80,7 @@ def cell_value(column: Column, cell: str | Typed) -> Any:
         return _number(str(name), text)
     if name in _FLAGS:
         return text if truth(text) is None else truth(text)
-    if name in _WORDS:
-        return text.casefold()
-    return cell if name in ("query", "response", "golden") else text
+    return text.casefold() if name in _WORDS else text
 
 
 def structure(field: str, text: str) -> Any:

@@ -12,10 +12,18 @@ from gauss_uq.files.source import NOT_TEXT, has_undecoded_bytes
 from gauss_uq.files.tables import NO_HEADER, TableRow, find_header, table_records
 
 _MAX_CELL_CHARS = 2**26
+_BROKEN_QUOTE = (
+    "has a quoted cell that isn't closed, or text after its closing quote. Inside quotes, write \" "
+    "twice."
+)
+
+
+def allow_long_cells() -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARS))
 
 
 def delimited_records(lines: Iterator[str], suffix: str) -> Iterator[Record | BadRow]:
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARS))
+    allow_long_cells()
     separators = "\t,;|" if suffix == ".tsv" else ",;\t|"
     lines, ahead = tee(lines)
     skipped = find_header(_split(line, _separator(line, separators)) for line in ahead)
@@ -72,9 +80,3 @@ def _rows(lines: Iterator[str], number: int, separator: str) -> Iterator[TableRo
             in_broken_row = in_broken_row and not cells
             yield number, cells
         number += len(taken)
-
-
-_BROKEN_QUOTE = (
-    "has a quoted cell that isn't closed, or text after its closing quote. Inside quotes, write \" "
-    "twice."
-)

@@ -19,6 +19,9 @@ from gauss_uq.files.tables import NO_HEADER, Cells, find_header, table_records
 
 _EXCEL_CELL_CHARS = 32_767
 _PLAIN_FORMATS = ("General", "@", "0")
+_UNCOMPUTED = Typed(
+    "a formula with no saved value", remedy="Save the file from a spreadsheet, or store it as text"
+)
 
 
 def workbook_records(stream: io.BufferedReader) -> Iterator[Record | BadRow]:
@@ -72,12 +75,14 @@ def _cell(cell: Any, source: Any) -> str | Typed:
     value = cell.value
     if value is None:
         never_computed = source.data_type == "f" and cell.data_type != "str"
-        return Typed("a formula with no saved value") if never_computed else ""
+        return _UNCOMPUTED if never_computed else ""
     if cell.data_type == "e":
-        return Typed("a formula's error")
+        return Typed("a formula's error", remedy="Correct the formula")
     if isinstance(value, str):
         if len(value) == _EXCEL_CELL_CHARS:
-            return Typed("a text cut at Excel's limit of 32,767 characters, which CSV doesn't have")
+            return Typed(
+                "a text cut at Excel's 32,767 characters", remedy="Export it as JSON Lines"
+            )
         return unescape(value).replace("\r\n", "\n")
     if isinstance(value, bool):
         return Typed("TRUE or FALSE, not text", str(value).lower())

@@ -1,0 +1,129 @@
+"""Score one row, in this process or through a service, and tell its failure from the run's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any, Protocol, get_args
+
+from gauss_uq import errors
+from gauss_uq.cli.batch.flags import Batch
+from gauss_uq.files import BadRow, Row
+from gauss_uq.pipeline.calls import read_calibration
+from gauss_uq.schema import SCORING_VERSION, FilterRequest, Result, ScoreRequest, parse_model
+from gauss_uq.settings.llm import Role
+
+RULE_FIELDS = ("top_k_percent", "rule", "max_uncertainty", "error_rate")
+
+_ROWS_AT_ONCE = 4
+_RUN_ERRORS = (
+    errors.ModelError,
+    errors.SettingsError,
+    errors.UnavailableError,
+    errors.RateLimitedError,
+    errors.UnauthorizedError,
+    errors.ForbiddenError,
+)
+
+
+class _Backend(Protocol):
+    def score(self, request: ScoreRequest, /, **fields: Any) -> Result: ...
+
+    def filter(self, request: ScoreRequest, /, **fields: Any) -> Result: ...
+
+
+class Engine:
+    """Scores rows as a command's flags ask.
+
+    Attributes:
+        flags, models: What the results depend on, besides their rows.
+        at_once: How many rows to score at a time.
+    """
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._backend: _Backend
+        self._calibration = read_calibration(batch.calibration) if batch.calibration else None
+        self._has_scored = False
+        flags = batch.flags
+        self.flags: list[object] = [flags.options, flags.samples, batch.rule]
+        self.flags += [self._calibration and self._calibration.id]
+        if batch.url is not None:
+            if flags.models:
+                flag = next(iter(flags.models)).replace("_", "-")
+                raise errors.SettingsError(
+                    f"--{flag} can't go with --url: the service has its own."
+                )
+            self.models: list[object] = ["service"]
+            self.at_once = batch.concurrency or _ROWS_AT_ONCE
+            return
+        self._settings = settings = flags.settings()
+        roles = [role for role in get_args(Role) if settings.has_llm(role)]
+        self.models = [SCORING_VERSION, settings.embedder, settings.nli_model]
+        self.models += [settings.default_judge, [(role, settings.model_of(role)) for role in roles]]
+        # Local models use every core for one row; only waiting for an LLM gains from more.
+        self.at_once = batch.concurrency or (_ROWS_AT_ONCE if roles else 1)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        if self._batch.url is None:
+            from gauss_uq.pipeline.scorer import Scorer
+
+            with Scorer(self._settings) as self._backend:
+                yield
+        else:
+            from gauss_uq.client import Client
+
+            # A wrong address or key shows at once; the rows get the patience to outlast a restart.
+            with Client(self._batch.url, retries=1) as probe, suppress(errors.NotFoundError):
+                probe.job("none")
+            with Client(self._batch.url) as self._backend:
+                yield
+
+    def prepare(self, row: Row | BadRow) -> Row | BadRow:
+        """The row as it will be sent: under the flags, and with a rule only for `filter`."""
+        if isinstance(row, BadRow):
+            return row
+        row = self._batch.flags.apply(row)
+        request = row.request
+        if self._batch.rule != {}:
+            request = {name: value for name, value in request.items() if name not in RULE_FIELDS}
+        if self._calibration:
+            request = request | {"calibration": self._calibration.id}
+        return replace(row, request=request | (self._batch.rule or {}))
+
+    def score(self, row: Row | BadRow) -> Result | errors.GaussError:
+        """The row's result or its own error. Raises an error that every row would meet."""
+        if isinstance(row, BadRow):
+            return errors.InvalidFileError(row.message)
+        try:
+            result = self._call(row.request)
+        except errors.GaussError as error:
+            if self._stops_the_run(error, row):
+                raise
+            return error
+        self._has_scored = True
+        return result
+
+    def _call(self, fields: dict[str, Any]) -> Result:
+        scoring = self._batch.rule is None
+        request = parse_model(ScoreRequest if scoring else FilterRequest, fields)
+        call = self._backend.score if scoring else self._backend.filter
+        if self._calibration:
+            return call(request, calibration=self._calibration)
+        if request.calibration is not None and self._batch.url is None:
+            raise errors.InvalidRequestError(
+                "`calibration`: an id needs the service that stores it (--url). "
+                "Here, give its file with --calibration."
+            )
+        return call(request)
+
+    def _stops_the_run(self, error: errors.GaussError, row: Row) -> bool:
+        if isinstance(error, errors.NotFoundError):
+            return not row.request.keys() & {"job_id", "calibration"}
+        flagged = {f"options.{name}" for name in self._batch.flags.options}
+        if "options.preset" in flagged:
+            flagged |= {"options.judge", "options.decompose"}
+        if self._calibration:
+            flagged |= {"calibration", *(self._batch.rule or {})}
+        blames_a_flag = error.field in flagged and not self._has_scored
+        return blames_a_flag or isinstance(error, _RUN_ERRORS)

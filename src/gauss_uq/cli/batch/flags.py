@@ -1,0 +1,70 @@
+"""The arguments that `score` and `filter` both take."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gauss_uq.cli.model_flags import ModelFlags, finite
+
+File = Annotated[
+    str,
+    typer.Argument(metavar="FILE", help="JSON, JSON Lines, CSV, TSV or xlsx; - is standard input."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one result a line, as JSON.")]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write to a .jsonl or .csv file. Run again to resume.",
+    ),
+]
+FailAbove = Annotated[
+    float | None,
+    typer.Option(
+        metavar="X",
+        min=0,
+        callback=finite,
+        help="Exit with 4 if an answer's uncertainty is above X, or if it couldn't be scored.",
+    ),
+]
+Url = Annotated[
+    str | None,
+    typer.Option(
+        "--url", metavar="URL", help="Use a running service. Its key is read from GAUSS_UQ_API_KEY."
+    ),
+]
+Concurrency = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, max=64, help="Rows at once. Default: 4 with --url or an LLM, else 1."
+    ),
+]
+CalibrationFile = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="From `gauss-uq calibrate`: gives each fact's chance of being false."
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One run of `score` or `filter`.
+
+    Attributes:
+        rule: The filter rule's fields; empty to take each row's own; None for `score`.
+    """
+
+    file: str
+    as_json: bool
+    output: Path | None
+    fail_above: float | None
+    url: str | None
+    concurrency: int | None
+    calibration: Path | None
+    flags: ModelFlags
+    rule: dict[str, Any] | None = None

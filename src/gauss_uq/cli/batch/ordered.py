@@ -1,0 +1,56 @@
+"""Work on a few items at once, and give their results in order."""
+
+import queue
+import threading
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+
+def map_in_order(
+    work: Callable[[Item], Done], items: Iterable[Item], at_once: int
+) -> Generator[Done, None, None]:
+    """Like `map`, with up to `at_once` items begun and not yet taken.
+
+    An executor would wait for its calls after Ctrl-C, and would hold back a finished result
+    while it waited for a pipe's next item. These threads do neither.
+    """
+    if at_once == 1:
+        yield from map(work, items)
+        return
+    pending: queue.SimpleQueue[Future[Done] | None] = queue.SimpleQueue()
+    room = threading.Semaphore(at_once)
+    stopped = threading.Event()
+
+    def settle(future: Future[Done], item: Item) -> None:
+        try:
+            future.set_result(work(item))
+        except BaseException as error:
+            future.set_exception(error)
+
+    def feed() -> None:
+        try:
+            for item in items:
+                room.acquire()
+                if stopped.is_set():
+                    return
+                future: Future[Done] = Future()
+                pending.put(future)
+                threading.Thread(target=settle, args=(future, item), daemon=True).start()
+        except BaseException as error:
+            failed: Future[Done] = Future()
+            failed.set_exception(error)
+            pending.put(failed)
+        pending.put(None)
+
+    threading.Thread(target=feed, daemon=True).start()
+    try:
+        for future in iter(pending.get, None):
+            yield future.result()
+            room.release()
+    finally:
+        stopped.set()
+        room.release()

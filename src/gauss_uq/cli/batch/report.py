@@ -1,0 +1,125 @@
+"""Tell the user of each row, and sum the run up in a line and an exit code."""
+
+import json
+import sys
+from collections import Counter
+from typing import Any
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from gauss_uq.cli import exit_codes
+from gauss_uq.cli.batch.flags import Batch
+from gauss_uq.cli.batch.table import LEGEND, counted, result_view
+from gauss_uq.cli.terminal import console_for, one_line
+from gauss_uq.errors import GaussError
+from gauss_uq.files import BadRow, Row
+from gauss_uq.files.columns import UNUSED_FIELDS, shown
+from gauss_uq.files.result_file import Stored
+from gauss_uq.schema import Result
+
+Outcome = Result | GaussError | Stored
+
+_MOST_NAMED = 5
+
+
+def record_of(row: Row | BadRow, outcome: Result | GaussError) -> dict[str, Any]:
+    """A row's line of `--json`."""
+    place = {"id": row.id, "line": row.line}
+    if isinstance(outcome, GaussError):
+        return place | {"error": outcome.detail, "code": outcome.code}
+    return place | outcome.model_dump(mode="json")
+
+
+def _title(row: Row | BadRow) -> str:
+    return (
+        f"line {row.line}" if row.id is None else f"{one_line(str(row.id))[:80]} (line {row.line})"
+    )
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+class Report:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._out, self._err = console_for(sys.stdout), console_for(sys.stderr)
+        self._statuses: Counter[str] = Counter()
+        self._resumed = 0
+        self._has_table = False
+        self._ids: set[str] = set()
+        self._repeats: list[str] = []
+        self._failing: list[str] = []
+        self._unused: dict[str, None] = {}
+
+    def add(self, row: Row | BadRow, outcome: Outcome) -> None:
+        self._tally(row, outcome)
+        if isinstance(outcome, Stored):
+            return
+        if isinstance(outcome, GaussError):
+            self._say(f"Error: {_title(row)}: ", "bold red", one_line(outcome.detail))
+        if self._batch.as_json:
+            print(json.dumps(record_of(row, outcome)), flush=True)
+        elif isinstance(outcome, Result) and self._batch.output is None:
+            self._has_table |= outcome.status == "scored"
+            alone = row.id is None and row.line == 1
+            self._show(result_view("Answer" if alone else _title(row), outcome, self._out.width))
+            print(flush=True)
+
+    def _tally(self, row: Row | BadRow, outcome: Outcome) -> None:
+        failed = isinstance(outcome, GaussError)
+        self._statuses["error" if isinstance(outcome, GaussError) else outcome.status] += 1
+        self._resumed += isinstance(outcome, Stored)
+        uncertainty = None if isinstance(outcome, GaussError) else outcome.uncertainty
+        limit = self._batch.fail_above
+        if limit is not None and (uncertainty is None or uncertainty > limit):
+            score = "not scored" if uncertainty is None else f"at {uncertainty:.3f}"
+            self._failing.append(f"{_title(row)} {score}")
+        if row.id is not None and not failed:
+            if str(row.id) in self._ids:
+                self._repeats.append(_title(row))
+            self._ids.add(str(row.id))
+        if isinstance(row, Row):
+            own = (name for name in row.extra if name not in UNUSED_FIELDS and name[:1] != "_")
+            self._unused |= dict.fromkeys(own)
+
+    def _show(self, view: RenderableType) -> None:
+        with self._out.capture() as captured:
+            self._out.print(view)
+        print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+    def _say(self, label: str, style: str, text: str) -> None:
+        self._err.print(Text.assemble((label, style), text), soft_wrap=True)
+
+    def finish(self) -> int:
+        """Print what is left to say, and return the exit code."""
+        if self._has_table:
+            self._show(Text(LEGEND, "dim"))
+        if self._unused:
+            self._say(
+                "Note: ", "yellow", f"columns not used: {_some([*map(shown, self._unused)])}."
+            )
+        if self._repeats:
+            self._say("Note: ", "yellow", f"ids used before: {_some(self._repeats)}.")
+        if self._statuses.total() > 1 or self._batch.output is not None:
+            self._say("", "", self._summary())
+        if self._failing:
+            count = f"{len(self._failing)} of {counted(self._statuses.total(), 'answer')}"
+            label = f"Failed --fail-above {self._batch.fail_above:g}: "
+            self._say(label, "bold red", f"{count}: {_some(self._failing)}.")
+            return exit_codes.ABOVE_THRESHOLD
+        return exit_codes.BAD_ROWS if self._statuses["error"] else exit_codes.OK
+
+    def _summary(self) -> str:
+        counts = ", ".join(
+            f"{count} {'failed' if status == 'error' else status}"
+            for status, count in self._statuses.most_common()
+        )
+        summary = f"{counted(self._statuses.total(), 'row')}: {counts}."
+        if self._resumed:
+            summary += f" {self._resumed} done by an earlier run."
+        if self._batch.output is not None:
+            summary += f" Results are in {self._batch.output}."
+        return summary

@@ -1,0 +1,29 @@
+"""`gauss-uq score`."""
+
+import typer
+
+from gauss_uq.cli.batch import flags as shared
+from gauss_uq.cli.model_flags import ModelFlags, with_model_flags
+
+
+@with_model_flags
+def score(
+    file: shared.File,
+    as_json: shared.AsJson = False,
+    output: shared.Output = None,
+    fail_above: shared.FailAbove = None,
+    calibration: shared.CalibrationFile = None,
+    url: shared.Url = None,
+    concurrency: shared.Concurrency = None,
+    *,
+    flags: ModelFlags,
+) -> None:
+    """Show which facts in each answer to distrust.
+
+    Each row of FILE has a `response` and its `samples`: other answers to the same question.
+    With an LLM, a `query` can take the place of the samples.
+    """
+    from gauss_uq.cli.batch.run import run_batch
+
+    batch = shared.Batch(file, as_json, output, fail_above, url, concurrency, calibration, flags)
+    raise typer.Exit(run_batch(batch))

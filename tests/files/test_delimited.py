@@ -1,0 +1,39 @@
+from gauss_uq.files import BadRow, Row
+
+
+def test_lines_are_counted_through_titles_gaps_and_tall_cells(read):
+    rows = read('Title\n\nid,query\na,"one\n\nthree"\n\nb,two\n')
+    assert [(row.line, row.request["query"]) for row in rows] == [(4, "one\n\nthree"), (8, "two")]
+
+
+def test_an_unclosed_quote_does_not_swallow_the_rows_below(read):
+    for last in ("c,plain", 'c,"quoted"'):
+        rows = read(f'id,query\na,"never closed\nb,fine\n{last}\n')
+        assert [(type(row), row.line) for row in rows] == [(BadRow, 2), (Row, 3), (Row, 4)]
+        assert "isn't closed" in rows[0].message
+
+
+def test_the_rest_of_a_broken_cell_is_not_taken_for_a_row(read):
+    rows = read('query,id\n"He said "no" and\nwent home\nWhy?,b\n')
+    assert [type(row) for row in rows] == [BadRow, BadRow, Row]
+
+
+def test_an_unquoted_separator_is_refused(read):
+    for header in ("id,query", "id,query,,"):
+        [row] = read(f"{header}\na,Paris, France\n")
+        assert "3 cells, but the header names 2" in row.message
+
+
+def test_tsv_without_quoting_keeps_its_quotes(read):
+    [row] = read('id\tquery\na\t"Emma" is by whom?\n', "rows.tsv")
+    assert row.request == {"query": '"Emma" is by whom?'}
+
+
+def test_a_huge_cell(read):
+    [row] = read("id,query\na," + "x" * 1_000_000)
+    assert len(row.request["query"]) == 1_000_000
+
+
+def test_a_single_column_under_a_title(read):
+    rows = read("My questions\nquestion\nWhy?\nHow?\n")
+    assert [row.request for row in rows] == [{"query": "Why?"}, {"query": "How?"}]

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+
+from gauss_uq.files import BadRow, Row
+
+GOOD = '{"query": "Why?"}'
+
+
+def kinds(rows):
+    return [(type(row), row.line) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"query": "cut sho', "Unterminated string"),
+        ('{"samples": ["a",', "Expecting value"),
+        ("{'query': 'Why?'}", "double quotes"),
+        ('{"query": "a", "query": "b"}', "`query` twice"),
+        ('{"query": ' + "[" * 100_000 + "]" * 100_000 + "}", "nests too deeply"),
+        ('{"query": ' + "1" * 5000 + "}", "too many digits"),
+        ('"Why?"', "must be a JSON object"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_line_costs_only_itself_wherever_it_stands(read, line, cause):
+    rows = read(f"{line}\n{GOOD}\n\n{line}\n{GOOD}", "rows.jsonl")
+    assert kinds(rows) == [(BadRow, 1), (Row, 2), (BadRow, 4), (Row, 5)]
+    assert cause in rows[2].message
+
+
+def test_a_bad_item_of_an_array_costs_only_itself(read):
+    rows = read(f'[\n{GOOD},\n{{"query":\n oops}},\n7,\n[1],\n{GOOD}\n]', "rows.json")
+    assert kinds(rows) == [(Row, 2), (BadRow, 3), (BadRow, 5), (BadRow, 6), (Row, 7)]
+    assert "line 4, column 2" in rows[1].message
+
+
+@pytest.mark.parametrize("rest", ["", ",", ', {"query": "Wh'])
+def test_an_array_that_is_cut_short_says_so(read, rest):
+    good, bad = read(f"[{GOOD}{rest}", "rows.json")
+    assert good.request == {"query": "Why?"}
+    assert "cut short" in bad.message
+
+
+@pytest.mark.parametrize("indent", [0, 2, "\t"])
+def test_one_pretty_request(read, indent):
+    request = {"samples": [{"text": "a } b"}, {"text": 'c " ] \\'}], "response": "d"}
+    [row] = read(json.dumps(request, indent=indent), "request.json")
+    assert row.request == request
+
+
+@pytest.mark.parametrize("padding", ["", "x"])
+def test_an_escape_may_straddle_two_pieces_of_a_long_line(read, padding):
+    requests = [{"query": padding + '"' * 40_000 + "}]"}, {"query": "next"}]
+    assert [row.request for row in read(json.dumps(requests), "rows.json")] == requests
+    lines = "\n".join(map(json.dumps, requests))
+    assert [row.request for row in read(lines, "rows.jsonl")] == requests
+
+
+def test_nan_is_a_missing_text_but_never_a_missing_response(read):
+    kept, refused = read(
+        '{"id": 7.0, "query": NaN, "response": "a", "samples": ["b"]}\n'
+        '{"id": 8, "response": NaN, "samples": ["b", "c"]}',
+        "rows.jsonl",
+    )
+    assert (kept.id, kept.request) == (7, {"response": "a", "samples": ["b"]})
+    assert (refused.id, refused.message.split(".")[0]) == (8, "`response` is empty")
