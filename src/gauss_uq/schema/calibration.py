@@ -10,9 +10,20 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from gauss_uq.errors import InvalidRequestError
-from gauss_uq.schema.fields import Count, Input, Number, Probability, Text
+from gauss_uq.schema.fields import Count, Input, Items, Number, Probability, Text
 from gauss_uq.schema.request import FieldError
 from gauss_uq.schema.scale import Scale
+
+
+def answers_needed(error_rate: float) -> int:
+    """The fewest labelled answers that give a conformal threshold for this rate."""
+    return math.ceil(1 / _exact(error_rate)) - 1
+
+
+def _exact(error_rate: float) -> Fraction:
+    if not 0 < error_rate < 1:
+        raise InvalidRequestError("`error_rate`: must be above 0 and below 1.", field="error_rate")
+    return Fraction(str(error_rate))  # in floats, 0.29 * 100 falls short of 29
 
 
 class FitConditions(Input):
@@ -43,13 +54,13 @@ class Calibration(Input):
         description="Where the labels came from."
     )
     facts: Count = Field(description="The number of labelled facts.")
-    curve: Annotated[list[tuple[Number, Probability]], Field(min_length=1)] = Field(
+    curve: Annotated[Items[tuple[Number, Probability]], Field(min_length=1)] = Field(
         description="Points `[uncertainty, probability_false]`, rising, joined by straight lines."
     )
-    lowest_false: Annotated[list[Number | None], Field(min_length=1)] = Field(
+    lowest_false: Annotated[Items[Number | None], Field(min_length=1)] = Field(
         description="For each answer, the lowest uncertainty of a false fact; null if it has none."
     )
-    operating_points: list[OperatingPoint] = Field([], description="Some error rates' effects.")
+    operating_points: Items[OperatingPoint] = Field([], description="Some error rates' effects.")
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -76,13 +87,13 @@ class Calibration(Input):
 
         It is the floor(a(n+1))-th smallest of the n values in `lowest_false`.
         """
-        rate = Fraction(str(error_rate))  # in floats, 0.29 * 100 falls short of 29
         answers = len(self.lowest_false)
-        rank = math.floor(rate * (answers + 1))
+        rank = math.floor(_exact(error_rate) * (answers + 1))
         if rank == 0:
             raise InvalidRequestError(
-                f"`error_rate`: {error_rate:g} needs at least {math.ceil(1 / rate) - 1} labelled "
-                f"answers, and this calibration has {answers}. Refit with more, or raise the rate.",
+                f"`error_rate`: {error_rate:g} needs at least {answers_needed(error_rate)} "
+                f"labelled answers, and this calibration has {answers}. "
+                "Refit with more, or raise the rate.",
                 field="error_rate",
             )
         return sorted(math.inf if low is None else low for low in self.lowest_false)[rank - 1]

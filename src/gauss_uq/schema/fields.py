@@ -1,8 +1,10 @@
 """Field types and the base class that requests share."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+T = TypeVar("T")
 
 Method = Literal["gauss_plus", "gauss", "gen_binary"]
 Decompose = Literal["all", "anchor", "none"]
@@ -37,11 +39,22 @@ Integer = Annotated[int, Field(strict=True)]
 Count = Annotated[Integer, Field(ge=1)]
 Flag = Annotated[bool, Field(strict=True)]
 Index = Annotated[Integer, Field(ge=0)]
+# Describing every error in a list of a million bad items would take seconds and a gigabyte.
+Items = Annotated[list[T], Field(fail_fast=True)]
 Edge = tuple[Index, Index]
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+
+_MAX_FIELDS = 100
 
 
 class Input(BaseModel):
     """Something that a caller sends. An unknown field is an error."""
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, data: object) -> object:
+        if isinstance(data, dict) and len(data) > _MAX_FIELDS:
+            raise ValueError(f"has {len(data):,} fields, far more than it takes")
+        return data

@@ -13,6 +13,7 @@ from gauss_uq.schema.fields import (
     Flag,
     Input,
     Integer,
+    Items,
     JudgeKind,
     Method,
     Number,
@@ -68,7 +69,7 @@ class Options(Input):
     anchor: AnchorStrategy = Field(
         "first", description="Which sample is scored when there is no `response`."
     )
-    baselines: list[Baseline] = Field([], description="Other methods to add to `scores`.")
+    baselines: Items[Baseline] = Field([], description="Other methods to add to `scores`.")
     convergence: Flag = Field(False, description="Report how the score settles with more samples.")
     cache: Flag = Field(True, description="False reads and writes no cache.")
     max_llm_tokens: Count | None = Field(

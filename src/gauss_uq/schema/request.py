@@ -13,6 +13,7 @@ from gauss_uq.schema.fields import (
     FilledText,
     Identifier,
     Input,
+    Items,
     Number,
     Probability,
     Text,
@@ -53,8 +54,8 @@ class Sample(Input):
     """Another answer to the same query, with what the caller already knows of it."""
 
     text: Text = Field(description="The answer.")
-    facts: list[FilledText] | None = Field(None, description="Its facts.")
-    causal_edges: list[Edge] | None = Field(
+    facts: Items[FilledText] | None = Field(None, description="Its facts.")
+    causal_edges: Items[Edge] | None = Field(
         None, description="Pairs `[i, k]` in which its fact i leads to its fact k."
     )
 
@@ -101,20 +102,20 @@ class ScoreRequest(Input):
     """An answer to score, or a prompt whose answers are to be drawn and scored."""
 
     query: FilledText | None = Field(None, description="The prompt, as a string.")
-    messages: Annotated[list[Message], Field(min_length=1)] | None = Field(
+    messages: Annotated[Items[Message], Field(min_length=1)] | None = Field(
         None, description="The prompt, as chat messages."
     )
     response: FilledText | None = Field(
         None, description="The answer to score. Without it, one of the samples is scored."
     )
-    samples: Annotated[list[SampleInput], Field(min_length=1)] | None = Field(
+    samples: Annotated[Items[SampleInput], Field(min_length=1)] | None = Field(
         None, description="Other answers to the same prompt. Without them, the LLM is sampled."
     )
-    facts: list[FilledText] | None = Field(None, description="The response's facts, if known.")
-    causal_edges: list[Edge] | None = Field(
+    facts: Items[FilledText] | None = Field(None, description="The response's facts, if known.")
+    causal_edges: Items[Edge] | None = Field(
         None, description="Pairs `[i, k]` in which fact i leads to fact k."
     )
-    support: list[list[Support]] | None = Field(
+    support: Items[Items[Support]] | None = Field(
         None,
         description="`support[fact][sample]`, if already judged: a number in [0, 1], "
         "`{supported, contradicted}`, or null for no verdict. Needs `facts` and `samples`.",
@@ -124,7 +125,7 @@ class ScoreRequest(Input):
     )
     sampling: Sampling = Field(default_factory=Sampling, description="How to draw samples.")
     options: Options = Field(default_factory=Options, description="How to score.")
-    include: list[Detail] = Field([], description="What to return under the result's `details`.")
+    include: Items[Detail] = Field([], description="What to return under the result's `details`.")
     metadata: dict[str, Any] | None = Field(
         None, description=f"The caller's own data, up to {MAX_METADATA_BYTES} bytes of JSON."
     )

@@ -1,0 +1,80 @@
+"""What every request passes through: safe headers, a last catch for errors, a log line, metrics."""
+
+import logging
+import time
+from http import HTTPMethod
+
+from prometheus_client import CollectorRegistry, Counter, Histogram
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gauss_uq.errors import GaussError
+from gauss_uq_app.replies import JOB_ID, problem_reply
+
+logger = logging.getLogger(__name__)
+
+_CLIENT_LEFT = 499
+_PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
+_DEFAULT_HEADERS = (
+    (b"cache-control", b"no-store"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"x-frame-options", b"DENY"),
+)
+
+
+class Edge:
+    """Plain ASGI, since Starlette's `BaseHTTPMiddleware` costs more than a cached request does."""
+
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+        self._app = app
+        self._requests = Counter(
+            "gauss_uq_http_requests",
+            "Requests that this gateway answered.",
+            ["method", "route", "status"],
+            registry=registry,
+        )
+        self._seconds = Histogram(
+            "gauss_uq_http_request_seconds",
+            "Time to answer a request, with any wait that it asked for.",
+            ["route"],
+            buckets=(0.005, 0.025, 0.1, 0.5, 2, 10, 60),
+            registry=registry,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        status = None
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                own = message.get("headers", [])
+                names = {name for name, _ in own}
+                message["headers"] = [*own, *(h for h in _DEFAULT_HEADERS if h[0] not in names)]
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_with_headers)
+        except ClientDisconnect:
+            pass
+        except Exception:
+            logger.exception("request failed")
+            if status is None:
+                error = GaussError("The gateway failed on this request. Its log says where.")
+                await problem_reply(error)(scope, receive, send_with_headers)
+        self._record(scope, status or _CLIENT_LEFT, time.perf_counter() - started)
+        return None
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        # The route's template stands in for the path and query, which are the caller's text.
+        route = getattr(scope.get("route"), "path", "other")
+        method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
+        self._requests.labels(method, route, status).inc()
+        self._seconds.labels(route).observe(seconds)
+        fields = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}
+        if JOB_ID in scope:
+            fields["job_id"] = scope[JOB_ID]
+        logger.log(logging.DEBUG if route in _PROBES else logging.INFO, "request", extra=fields)

@@ -1,0 +1,1 @@
+"""The API's description: the OpenAPI document, its examples, and the page at `/docs`."""

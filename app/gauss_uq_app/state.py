@@ -1,0 +1,16 @@
+"""Typed access to what the factory keeps on the app."""
+
+from fastapi import Request
+
+from gauss_uq.jobs.service import JobService
+from gauss_uq.settings import Settings
+
+
+def jobs_of(request: Request) -> JobService:
+    jobs: JobService = request.app.state.jobs
+    return jobs
+
+
+def settings_of(request: Request) -> Settings:
+    settings: Settings = request.app.state.settings
+    return settings
