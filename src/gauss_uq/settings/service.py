@@ -1,6 +1,14 @@
 """Settings of the gateway, the workers and Redis."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ByteSize, Field, PositiveInt
+
+_TEN_YEARS = 10 * 365 * 86_400
+Duration = Annotated[float, Field(gt=0, le=_TEN_YEARS)]
+LogLevel = Annotated[
+    Literal["debug", "info", "warning", "error"], BeforeValidator(lambda name: str(name).lower())
+]
 
 
 class ServiceSettings(BaseModel):
@@ -9,3 +17,40 @@ class ServiceSettings(BaseModel):
     redis_url: str | None = Field(
         None, description="Redis, as `redis://`, `rediss://` or `unix://`.", repr=False
     )
+    redis_max_memory: ByteSize = Field(
+        ByteSize(2**30), description="Memory for the Redis that `serve` starts, such as `2GiB`."
+    )
+    redis_fsync: bool = Field(
+        False,
+        description="Make the Redis that `serve` starts wait for the disk at each write, "
+        "so that accepted jobs also survive a power cut.",
+    )
+    max_queued_jobs: PositiveInt = Field(
+        1_000, description="Most jobs that wait for a worker. Past it, new jobs get a 503."
+    )
+    rate_limit: PositiveInt | None = Field(
+        None, description="Most POST requests a minute for each API key. Off unless set."
+    )
+    result_ttl: Duration = Field(86_400, description="Seconds that a job is kept after it ends.")
+    cache_ttl: Duration | None = Field(
+        None, description="Seconds that a cache entry is kept. By default, as long as a result."
+    )
+    lease_time: float = Field(
+        5,
+        ge=1,
+        le=3_600,
+        description="Seconds of silence after which a worker counts as dead. "
+        "Give every process the same value.",
+    )
+    shutdown_grace: float = Field(
+        5,
+        ge=0,
+        le=86_400,
+        description="Seconds that a stopping worker gives its jobs before it hands them back.",
+    )
+    gpu_concurrency: PositiveInt = Field(8, description="Jobs that a model worker runs at once.")
+    cpu_concurrency: PositiveInt | None = Field(
+        None,
+        description="Jobs that an alignment worker runs at once. By default, one for each core.",
+    )
+    log_level: LogLevel = Field("info", description="The least severe level that is logged.")

@@ -1,0 +1,1 @@
+"""Jobs in Redis: `service` is the gateway's side, and `attempts` is the workers'."""

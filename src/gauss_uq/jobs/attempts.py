@@ -1,0 +1,150 @@
+"""One try at one stage of a piece of work, and the ways it can end."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, Literal
+
+from pydantic import BaseModel, Json
+
+from gauss_uq.errors import GaussError, UnavailableError
+from gauss_uq.jobs.metrics import Tally
+from gauss_uq.jobs.records import Failure
+from gauss_uq.jobs.redis_cache import RedisCache
+from gauss_uq.jobs.store import Store
+from gauss_uq.run import Run
+from gauss_uq.schema import Progress, Result, Usage
+
+WorkerRole = Literal["gpu", "cpu"]
+
+_RETRY_PAUSE = 0.25
+_PASSING_FAULTS = {"failed_samples", "decomposition_fallback", "missing_baseline"}
+
+
+class Claim(BaseModel):
+    """What claim.lua returns. Times are in seconds, but `cache_ttl` is in milliseconds."""
+
+    work_id: str
+    job_ids: list[str]
+    version: str
+    owner: str
+    number: int
+    alone: bool
+    time_left: float
+    waited: float
+    earlier_usage: Json[Usage] | None = None
+    cache_ttl: int | None = None
+
+
+class Attempt:
+    """Work that this process holds a lease on.
+
+    Each ending returns False if the lease was gone, and so nothing was stored: the job was
+    canceled, ran out of time, or went to another worker.
+
+    Attributes:
+        payload: The request, for a model worker; the evidence, for an alignment worker.
+        revoked: Set when the attempt must stop.
+    """
+
+    def __init__(
+        self, store: Store, claim: Claim, token: str, payload: bytes, on_stage: Callable[[], None]
+    ) -> None:
+        self.claim = claim
+        self.token = token
+        self.payload = payload
+        self.revoked = threading.Event()
+        self.tally = Tally()
+        self._store = store
+        self._on_stage = on_stage
+        self._progress: Progress | None = None
+        self._earlier_usage = claim.earlier_usage or Usage()
+        self._usage = self._earlier_usage
+        self._cache: RedisCache | None = None
+
+    def start_run(self, max_llm_tokens: int | None = None) -> Run:
+        """The context for the work. Earlier attempts' spending counts against its budget."""
+        claim = self.claim
+        if claim.cache_ttl is not None:
+            self._cache = RedisCache(
+                self._store,
+                owner=claim.owner,
+                work_id=claim.work_id,
+                token=self.token,
+                ttl=claim.cache_ttl,
+            )
+        run = Run(
+            cache=self._cache,
+            timeout=claim.time_left,
+            max_llm_tokens=max_llm_tokens,
+            is_canceled=self.revoked.is_set,
+            on_progress=self._note_progress,
+        )
+        run.count(**self._earlier_usage.model_dump())
+        self._usage = run.usage
+        return run
+
+    def renewal(self) -> dict[str, str]:
+        """This attempt's part of a heartbeat."""
+        renewal = self._lease() | {"usage": self._usage.model_dump_json()}
+        if self._progress is not None:
+            renewal["progress"] = self._progress.model_dump_json()
+        return renewal
+
+    def hand_on(self, evidence: bytes, references: int, models: str) -> bool:
+        """Queue the evidence for alignment. `models` identifies what gathered it."""
+        progress = Progress(stage="align", done=0, total=references).model_dump_json()
+        return self._settle("gathered", evidence, models=models, progress=progress)
+
+    def succeed(self, result: Result) -> bool:
+        self.tally.add_result(result)
+        used = result.sample_counts.used
+        return self._settle(
+            "succeeded",
+            result.model_dump_json().encode(),
+            cacheable=not is_degraded(result),
+            progress=Progress(stage="align", done=used, total=used).model_dump_json(),
+        )
+
+    def fail(self, error: GaussError) -> bool:
+        return self._settle("failed", failure=Failure.of(error).model_dump(exclude_none=True))
+
+    def hand_back(self) -> bool:
+        """Return the work to the queue without using up an attempt, just before exiting."""
+        return self._settle("handed_back", patient=False, usage=self._usage.model_dump_json())
+
+    def _note_progress(self, progress: Progress) -> None:
+        previous, self._progress = self._progress, progress
+        if previous is None or previous.stage != progress.stage:
+            self._on_stage()
+
+    def _lease(self) -> dict[str, str]:
+        return {"work_id": self.claim.work_id, "token": self.token}
+
+    def _settle(self, outcome: str, *values: bytes, patient: bool = True, **details: Any) -> bool:
+        self.tally.add_usage(self._usage, since=self._earlier_usage)
+        details["touched"] = self._cache.report(self.tally) if self._cache else ""
+        details["metrics"] = dict(self.tally.amounts)
+        while True:
+            try:
+                return bool(
+                    self._store.run("settle", *values, outcome=outcome, **self._lease(), **details)
+                )
+            except UnavailableError:
+                # Finished work is worth keeping until Redis is back.
+                if self.revoked.is_set() or not patient:
+                    return False
+                time.sleep(_RETRY_PAUSE)
+
+
+def is_degraded(result: Result) -> bool:
+    """Whether a fault that may pass left its mark, so that a repeat should try again."""
+    if _PASSING_FAULTS.intersection(warning.code for warning in result.warnings):
+        return True
+    if result.sample_counts.dropped.get("failed"):
+        return True
+    return result.options.judge != "supplied" and (
+        any(warning.code == "unjudged_facts" for warning in result.warnings)
+        or any(fact.unjudged for fact in result.facts)
+        or bool(result.sample_counts.dropped.get("unjudged"))
+    )

@@ -1,0 +1,104 @@
+"""The leases of one worker: claiming work, keeping it, and giving it up."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from gauss_uq.errors import UnavailableError
+from gauss_uq.jobs import reaper
+from gauss_uq.jobs.attempts import Attempt, Claim, WorkerRole
+from gauss_uq.jobs.store import Store, milliseconds
+from gauss_uq.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+
+class Leases:
+    """Thread-safe. Someone must call `beat` several times in each `lease_time`.
+
+    Args:
+        models: Identifies the worker's models; cached results of other models aren't served.
+
+    Attributes:
+        wants_beat: Set when there is news that shouldn't wait for the next heartbeat.
+    """
+
+    def __init__(
+        self, store: Store, role: WorkerRole, settings: Settings, models: Callable[[], str] = str
+    ) -> None:
+        self.wants_beat = threading.Event()
+        self._store = store
+        self._role = role
+        self._settings = settings
+        self._models = models
+        self._worker = {
+            "role": role,
+            "worker": secrets.token_hex(8),
+            "lease": milliseconds(settings.lease_time),
+        }
+        self._held: dict[str, Attempt] = {}
+        self._claiming = threading.Lock()
+        self._accepting = True
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._held)
+
+    @contextmanager
+    def next_attempt(self) -> Iterator[Attempt | None]:
+        """Hold the next piece of work for the length of the block; None if there is none."""
+        attempt = self._claim()
+        try:
+            yield attempt
+        finally:
+            if attempt is not None:
+                del self._held[attempt.token]
+
+    def beat(self) -> None:
+        """Renew the leases, and stop the attempts that lost theirs. Raises UnavailableError."""
+        held = self._held.copy()
+        revoked = self._store.run(
+            "heartbeat",
+            ready=self._accepting,
+            models=self._models(),
+            attempts=[attempt.renewal() for attempt in held.values()],
+            **self._worker,
+        )
+        for token in revoked:
+            held[token.decode()].revoked.set()
+
+    def reap(self) -> None:
+        """Run one round of the reaper. Raises UnavailableError."""
+        reaper.report_round(self._store.run("reap", **reaper.reap_arguments(self._settings)))
+
+    def stop_accepting(self) -> None:
+        with self._claiming:
+            self._accepting = False
+
+    def hand_back_all(self) -> None:
+        """Return what is still held. If Redis is down, the reaper will do it instead."""
+        for attempt in self._held.copy().values():
+            if not attempt.revoked.is_set() and attempt.hand_back():
+                for job_id in attempt.claim.job_ids:
+                    logger.info("job handed back", extra={"job_id": job_id, "role": self._role})
+
+    def _claim(self) -> Attempt | None:
+        with self._claiming:
+            held = self._held.copy().values()
+            if not self._accepting or any(attempt.claim.alone for attempt in held):
+                return None
+            token = secrets.token_hex(8)
+            try:
+                reply = self._store.run("claim", token=token, busy=bool(held), **self._worker)
+            except UnavailableError:  # the reaper issues another ticket
+                return None
+            if not reply:
+                return None
+            claim = Claim.model_validate_json(reply[0])
+            attempt = Attempt(self._store, claim, token, reply[1], self.wants_beat.set)
+            attempt.tally.observe("stage_seconds", f"{self._role}_queue", claim.waited)
+            self._held[token] = attempt
+        self.wants_beat.set()
+        return attempt

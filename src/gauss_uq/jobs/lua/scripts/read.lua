@@ -1,0 +1,3 @@
+-- Returns the owner's job, or nothing.
+
+return owns(args.owner, args.id) and view(args.id)

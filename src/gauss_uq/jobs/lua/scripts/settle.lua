@@ -1,0 +1,38 @@
+-- Ends an attempt. ARGV[2] is its evidence or result. Returns 1, or 0 if the attempt had lost
+-- its lease, in which case only its costs are recorded.
+
+ignore_memory_limit()
+for metric, amount in pairs(args.metrics) do
+  count(metric, amount)
+end
+
+local work_id = args.work_id
+local work = key('work', work_id)
+if not holds(work_id, args.token) then
+  return 0
+end
+charge_time(work_id)
+if args.touched ~= '' then
+  call('APPEND', key('touched', work_id), args.touched)
+end
+
+if args.outcome == 'gathered' then
+  revoke_lease(work_id)
+  call('HDEL', work, 'request', 'usage')
+  call('HSET', work, 'evidence', ARGV[2], 'models', args.models, 'role', 'cpu', 'losses', 0)
+  set_progress(work_id, 'running', args.progress)
+  enqueue(work_id)
+elseif args.outcome == 'succeeded' then
+  call('HSET', work, 'result', ARGV[2], 'progress', args.progress)
+  local caching = fields(work, 'result_key', 'cache_ttl')
+  if args.cacheable and caching.result_key then
+    call('SET', caching.result_key, work_id, 'PX', caching.cache_ttl)
+  end
+  end_work(work_id, 'succeeded')
+elseif args.outcome == 'failed' then
+  fail_work(work_id, args.failure)
+else
+  call('HSET', work, 'usage', args.usage)
+  requeue(work_id, 'handed_back')
+end
+return 1

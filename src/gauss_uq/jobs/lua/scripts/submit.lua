@@ -1,0 +1,97 @@
+-- Accepts a job. ARGV[2] is the request. Returns {outcome, view}, or {refusal}.
+
+if args.idempotency then
+  local earlier = call('HGET', key('idempotency'), args.idempotency)
+  if earlier then
+    if call('HGET', key('job', earlier), 'body_hash') ~= args.body_hash then
+      return {'conflict'}
+    end
+    return {'replay', view(earlier)}
+  end
+end
+
+-- A cached result stands only while every live model worker has the models that made it.
+local function cached_work()
+  local work_id = args.result_key and call('GET', args.result_key)
+  local models = work_id and call('HGET', key('work', work_id), 'models')
+  local workers = models and live_workers('gpu') or {}
+  for _, worker in ipairs(workers) do
+    if call('HGET', key('worker_models'), worker) ~= models then
+      return false
+    end
+  end
+  return #workers > 0 and work_id
+end
+
+-- Each owner keeps a few places, so that one batch can't shut the others out.
+local function queue_is_full()
+  return call('SCARD', key('waiting')) >= args.max_queued
+    and call('SCARD', key('waiting', args.owner)) >= math.ceil(args.max_queued / 100)
+end
+
+local function find_work()
+  if args.source_job then
+    if not owns(args.owner, args.source_job) then
+      return 'no_source'
+    end
+    return 'job', call('HGET', key('job', args.source_job), 'work')
+  end
+  local cached = cached_work()
+  if cached then
+    return 'cache', cached
+  end
+  if queue_is_full() then
+    ignore_memory_limit()
+    count('refusals|queue_full')
+    return 'queue_full'
+  end
+  local shared = args.sharing and call('HGET', key('sharing'), args.sharing)
+  return shared and 'shared' or 'new', shared or args.id
+end
+
+local function set_present(hash, ...)
+  for _, name in ipairs({...}) do
+    if args[name] then
+      call('HSET', hash, name, args[name])
+    end
+  end
+end
+
+local source, work_id = find_work()
+if not work_id then
+  return {source}
+end
+
+-- This is the first write, so a full Redis refuses the job here, whole.
+local job, work = key('job', args.id), key('work', work_id)
+call('HSET', job, 'version', FORMAT_VERSION, 'owner', args.owner, 'work', work_id,
+  'created', now, 'keep', args.keep)
+set_present(job, 'metadata', 'finishing', 'calibration', 'idempotency', 'body_hash')
+if args.idempotency then
+  call('HSET', key('idempotency'), args.idempotency, args.id)
+end
+local position = call('HINCRBY', work, 'jobs', 1)
+count('jobs_accepted|' .. source)
+if args.result_key then
+  count('cache_lookups|result|' .. (source == 'cache' and 'hit' or 'miss'))
+end
+
+if source == 'cache' or source == 'job' then
+  call('HSET', job, 'reused', 1)
+  end_job(args.id, 'succeeded')
+elseif source == 'shared' then
+  call('ZADD', key('followers', work_id), position, args.id)
+  if not call('HGET', work, 'token') then
+    mark_waiting('SADD', args.owner, args.id)
+  end
+else
+  call('HSET', work, 'version', FORMAT_VERSION, 'owner', args.owner, 'created', now,
+    'state', 'queued', 'progress', QUEUED, 'role', 'gpu', 'losses', 0, 'request', ARGV[2])
+  set_present(work, 'time_left', 'sharing', 'result_key', 'cache_ttl')
+  if args.sharing then
+    call('HSET', key('sharing'), args.sharing, work_id)
+  end
+  call('ZADD', key('followers', work_id), 0, args.id)
+  enqueue(work_id)
+end
+return {source, view(args.id)}

@@ -1,0 +1,61 @@
+-- Every script starts with the files in this folder. docs/operations.md lists the keys.
+-- ARGV[1] is a JSON object of small arguments; bulky values follow it.
+
+local FORMAT_VERSION = '1'
+local call = redis.call
+local args = cjson.decode(ARGV[1])
+
+-- Milliseconds by Redis's clock, so that the machines' own clocks never matter.
+local clock = call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+local function key(...)
+  return 'gauss:' .. table.concat({...}, ':')
+end
+
+-- Reads the named fields of a hash into a table. A missing field is false.
+local function fields(hash, ...)
+  local names, record = {...}, {}
+  for index, value in ipairs(call('HMGET', hash, ...)) do
+    record[names[index]] = value
+  end
+  return record
+end
+
+-- A full Redis refuses only a script's first write, and never a DEL. Live jobs must still end.
+local function ignore_memory_limit()
+  call('DEL', key('nothing'))
+end
+
+local function count(metric, amount)
+  call('HINCRBYFLOAT', key('metrics'), metric, amount or 1)
+end
+
+local function announce(job_id, change)
+  call('PUBLISH', key('changes'), change .. ':' .. job_id)
+end
+
+local function live_workers(role)
+  return call('ZRANGEBYSCORE', key('workers', role), '(' .. now, '+inf')
+end
+
+local function is_alive(role, worker)
+  return tonumber(call('ZSCORE', key('workers', role), worker) or 0) > now
+end
+
+-- Only the attempt that holds the current token may write to a piece of work.
+local function holds(work_id, token)
+  return call('HGET', key('work', work_id), 'token') == token
+end
+
+-- The jobs that still wait for a piece of work, oldest first.
+local function followers(work_id)
+  return call('ZRANGE', key('followers', work_id), 0, -1)
+end
+
+local function set_progress(work_id, state, progress)
+  call('HSET', key('work', work_id), 'state', state, 'progress', progress)
+  for _, job_id in ipairs(followers(work_id)) do
+    announce(job_id, 'progress')
+  end
+end

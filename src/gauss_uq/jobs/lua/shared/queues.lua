@@ -1,0 +1,85 @@
+-- Work waits in one line for each owner, and the owners take turns. Celery's queues hold only
+-- tickets, each of which wakes one worker thread to claim whatever is next. A lost or surplus
+-- ticket therefore harms nothing.
+
+local MAX_ATTEMPTS = 3
+local MAX_TICKETS = 32
+local QUEUED = '{"stage":"queued","done":0,"total":0}'
+
+-- Writes Celery messages (protocol 2) here, so that storing and queueing a job are one step.
+local function issue_tickets(role)
+  local queue = key('celery', role)
+  local wanted = math.min(call('SCARD', key('queued', role)), MAX_TICKETS)
+  for _ = call('LLEN', queue) + 1, wanted do
+    local id = 'ticket-' .. call('HINCRBY', key('state'), 'tickets', 1)
+    call('LPUSH', queue, cjson.encode({
+      ['body'] = '[[],{},{}]',
+      ['content-type'] = 'application/json',
+      ['content-encoding'] = 'utf-8',
+      ['headers'] = {lang = 'py', task = 'gauss_uq.' .. role, id = id},
+      ['properties'] = {
+        correlation_id = id,
+        delivery_tag = id,
+        delivery_info = {exchange = '', routing_key = role},
+      },
+    }))
+  end
+end
+
+-- `command` is SADD or SREM. These two sets are what the bound on the queue counts.
+local function mark_waiting(command, owner, job_id)
+  call(command, key('waiting'), job_id)
+  call(command, key('waiting', owner), job_id)
+end
+
+local function enqueue(work_id)
+  local work = fields(key('work', work_id), 'owner', 'role', 'created', 'losses')
+  if tonumber(work.losses) == MAX_ATTEMPTS - 1 then
+    call('ZADD', key('suspects', work.role), work.created, work_id)
+  else
+    call('ZADD', key('line', work.role, work.owner), work.created, work_id)
+    if not call('ZSCORE', key('turns', work.role), work.owner) then
+      call('ZADD', key('turns', work.role), call('HINCRBY', key('state'), 'turns', 1), work.owner)
+    end
+  end
+  call('SADD', key('queued', work.role), work_id)
+  call('HSET', key('work', work_id), 'enqueued', now)
+  for _, job_id in ipairs(followers(work_id)) do
+    mark_waiting('SADD', work.owner, job_id)
+  end
+  issue_tickets(work.role)
+end
+
+local function dequeue(work_id)
+  local work = fields(key('work', work_id), 'owner', 'role')
+  local line = key('line', work.role, work.owner)
+  call('ZREM', key('suspects', work.role), work_id)
+  call('ZREM', line, work_id)
+  if call('EXISTS', line) == 0 then
+    call('ZREM', key('turns', work.role), work.owner)
+  end
+  call('SREM', key('queued', work.role), work_id)
+  for _, job_id in ipairs(followers(work_id)) do
+    mark_waiting('SREM', work.owner, job_id)
+  end
+end
+
+-- Charges the time since the last renewal to the work. Returns the milliseconds it has left.
+local function charge_time(work_id)
+  local work = key('work', work_id)
+  local used = math.max(now - call('HGET', work, 'renewed'), 0)
+  call('HSET', work, 'renewed', now)
+  return call('HINCRBY', work, 'time_left', 0 - used)
+end
+
+local function revoke_lease(work_id)
+  call('ZREM', key('leases'), work_id)
+  call('HDEL', key('work', work_id), 'token', 'worker', 'renewed')
+end
+
+local function requeue(work_id, cause)
+  revoke_lease(work_id)
+  set_progress(work_id, 'queued', QUEUED)
+  enqueue(work_id)
+  count('job_retries|' .. cause)
+end

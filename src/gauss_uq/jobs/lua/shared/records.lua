@@ -1,0 +1,93 @@
+-- A job is one caller's request. Its work holds the texts and the result, and identical jobs
+-- share it. Work runs while a job follows it, and is kept while any job refers to it.
+
+local function end_job(job_id, state)
+  local job = fields(key('job', job_id), 'owner', 'work', 'keep')
+  local progress = call('HGET', key('work', job.work), 'progress')
+  call('HSET', key('job', job_id), 'state', state, 'finished', now, 'progress', progress)
+  call('ZREM', key('followers', job.work), job_id)
+  call('ZADD', key('expiries'), now + job.keep, job_id)
+  mark_waiting('SREM', job.owner, job_id)
+  count('jobs_ended|' .. state)
+  announce(job_id, 'ended')
+end
+
+local function end_work(work_id, state)
+  local work = key('work', work_id)
+  dequeue(work_id)
+  revoke_lease(work_id)
+  local sharing = call('HGET', work, 'sharing')
+  if sharing then
+    call('HDEL', key('sharing'), sharing)
+  end
+  call('HDEL', work, 'request', 'evidence', 'sharing', 'usage', 'enqueued', 'time_left', 'losses')
+  call('HSET', work, 'state', state)
+  for index, job_id in ipairs(followers(work_id)) do
+    if index > 1 then -- only one job reports the cost
+      call('HSET', key('job', job_id), 'reused', 1)
+    end
+    end_job(job_id, state)
+  end
+end
+
+local function fail_work(work_id, failure)
+  call('HSET', key('work', work_id), 'error', cjson.encode(failure))
+  count('job_failures|' .. failure.code, #followers(work_id))
+  end_work(work_id, 'failed')
+end
+
+local function cancel_job(job_id)
+  local job = fields(key('job', job_id), 'state', 'work')
+  if not job.state then
+    end_job(job_id, 'canceled')
+    if call('EXISTS', key('followers', job.work)) == 0 then
+      end_work(job.work, 'canceled')
+    end
+  end
+end
+
+local function forget_cached_result(work_id)
+  local entry = call('HGET', key('work', work_id), 'result_key')
+  if entry and call('GET', entry) == work_id then
+    call('DEL', entry)
+  end
+end
+
+-- The job must have ended.
+local function erase_job(job_id)
+  local job = fields(key('job', job_id), 'work', 'idempotency')
+  call('DEL', key('job', job_id))
+  call('ZREM', key('expiries'), job_id)
+  if job.idempotency then
+    call('HDEL', key('idempotency'), job.idempotency)
+  end
+  if job.work and call('HINCRBY', key('work', job.work), 'jobs', -1) <= 0 then
+    forget_cached_result(job.work)
+    call('DEL', key('work', job.work), key('touched', job.work))
+  end
+end
+
+local function owns(owner, job_id)
+  return call('HGET', key('job', job_id), 'owner') == owner
+end
+
+-- A job as `records.py` reads it: its small fields as JSON, its result and its calibration.
+local function view(job_id)
+  local job = fields(key('job', job_id), 'version', 'owner', 'work', 'state', 'progress',
+    'created', 'finished', 'metadata', 'finishing', 'calibration', 'reused')
+  local work = key('work', job.work)
+  local result, calibration = false, false
+  if not job.state then
+    job.state, job.progress = unpack(call('HMGET', work, 'state', 'progress'))
+  elseif job.state == 'failed' then
+    job.error = call('HGET', work, 'error')
+  elseif job.state == 'succeeded' then
+    result = call('HGET', work, 'result')
+    calibration = job.calibration and call('HGET', key('calibrations', job.owner), job.calibration)
+  end
+  local found = {id = job_id}
+  for name, value in pairs(job) do
+    found[name] = value or nil
+  end
+  return {cjson.encode(found), result, calibration}
+end

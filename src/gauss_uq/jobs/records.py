@@ -1,0 +1,141 @@
+"""Read a stored job."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Json
+
+from gauss_uq.errors import GaussError, UnavailableError, error_class
+from gauss_uq.pipeline.finish import finish
+from gauss_uq.schema import (
+    Calibration,
+    FilterRequest,
+    Job,
+    JobState,
+    Problem,
+    Progress,
+    Result,
+    ScoreRequest,
+    Usage,
+)
+
+FORMAT_VERSION = "1"
+
+
+def check_version(version: str) -> None:
+    if version != FORMAT_VERSION:
+        raise UnavailableError(
+            f"The job is stored in format {version}, and this process reads format "
+            f"{FORMAT_VERSION}. Run the same version of gauss-uq everywhere.",
+            retry_after=30,
+        )
+
+
+class Failure(BaseModel):
+    """A stored error."""
+
+    code: str
+    detail: str
+    field: str | None = None
+
+    @classmethod
+    def of(cls, error: GaussError) -> Self:
+        return cls(code=error.code, detail=error.detail, field=error.field)
+
+    def to_error(self) -> GaussError:
+        return error_class(self.code)(self.detail, field=self.field)
+
+
+class Finishing(BaseModel):
+    """What a job adds to a result that it may share with others: `finish` needs no more."""
+
+    query: str | None = None
+    top_k_percent: float | None = None
+    rule: Literal["rank", "percentile"] | None = None
+    max_uncertainty: float | None = None
+    error_rate: float | None = None
+
+    @classmethod
+    def of(cls, request: ScoreRequest, query: str | None) -> Self:
+        rule = {name: getattr(request, name, None) for name in cls.model_fields}
+        return cls.model_validate(rule | {"query": query})
+
+    @property
+    def filters(self) -> bool:
+        return (self.top_k_percent, self.max_uncertainty, self.error_rate) != (None, None, None)
+
+    def apply(self, result: Result, calibration: Calibration | None) -> Result:
+        if calibration is None and not self.filters:
+            return result
+        kind = FilterRequest if self.filters else ScoreRequest
+        return finish(result, kind.model_construct(**self.model_dump()), calibration)
+
+
+class JobRecord(BaseModel):
+    """What `view` in records.lua returns."""
+
+    id: str
+    work: str
+    state: JobState
+    progress: Json[Progress]
+    created: int
+    finished: int | None = None
+    metadata: Json[dict[str, Any]] | None = None
+    finishing: Json[Finishing]
+    calibration: str | None = None
+    reused: bool = False
+    error: Json[Failure] | None = None
+    stored_result: bytes | None = None
+    stored_calibration: bytes | None = None
+
+    @classmethod
+    def parse(cls, view: list[Any]) -> Self:
+        fields = json.loads(view[0])
+        check_version(fields["version"])
+        return cls(**fields, stored_result=view[1], stored_calibration=view[2])
+
+    @property
+    def is_slow_to_read(self) -> bool:
+        """Whether `to_job` could hold up an event loop for more than a millisecond or so."""
+        size = len(self.stored_result or b"")
+        return size > (16_000 if self.finishing.filters else 100_000)
+
+    def result(self) -> Result | None:
+        """The work's result, before this job's calibration and filter."""
+        if self.stored_result is None:
+            return None
+        result = Result.model_validate_json(self.stored_result)
+        if self.reused:
+            result.cached, result.usage, result.timings = True, Usage(), {}
+        return result
+
+    def to_job(self) -> Job:
+        state, result = self.state, self.result()
+        error = None if self.error is None else self.error.to_error()
+        if result is not None:
+            try:
+                result = self.finishing.apply(result, self._calibration())
+            except GaussError as refusal:  # a mismatch that only the real models could show
+                state, result, error = "failed", None, refusal
+        return Job(
+            id=self.id,
+            state=state,
+            progress=self.progress,
+            created_at=_moment(self.created),
+            finished_at=None if self.finished is None else _moment(self.finished),
+            metadata=self.metadata,
+            error=None if error is None else Problem.from_error(error),
+            result=result,
+        )
+
+    def _calibration(self) -> Calibration | None:
+        if self.calibration is None:
+            return None
+        if self.stored_calibration is None:
+            raise GaussError("The job's calibration is gone from Redis. Store it again.")
+        return Calibration.model_validate_json(self.stored_calibration)
+
+
+def _moment(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC)

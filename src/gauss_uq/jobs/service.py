@@ -1,0 +1,274 @@
+"""Everything that the gateway asks of the job store."""
+
+import asyncio
+import json
+import logging
+import math
+import time
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gauss_uq.errors import (
+    IdempotencyConflictError,
+    JobNotFinishedError,
+    NotFoundError,
+    QueueFullError,
+    RateLimitedError,
+    UnavailableError,
+)
+from gauss_uq.jobs import metrics, reaper
+from gauss_uq.jobs.notifications import Notifications
+from gauss_uq.jobs.records import Finishing, JobRecord
+from gauss_uq.jobs.store import PREFIX, AsyncStore
+from gauss_uq.jobs.submission import digest, job_arguments, stored_request, work_arguments
+from gauss_uq.pipeline.finish import check_calibration
+from gauss_uq.pipeline.plan import plan_request
+from gauss_uq.schema import Calibration, FilterRequest, Job, ScoreRequest
+from gauss_uq.settings import Settings, env_name
+
+logger = logging.getLogger(__name__)
+
+# Waiters are woken by notification. They also look this often, in case one was lost.
+_LOOK_AGAIN = 10.0
+
+
+@dataclass(frozen=True)
+class Readiness:
+    """Which parts of the service are there."""
+
+    redis: bool
+    gpu_workers: int = 0
+    cpu_workers: int = 0
+
+    @property
+    def missing(self) -> list[str]:
+        if not self.redis:  # nothing is known of the workers then
+            return ["redis"]
+        workers = {"gpu_worker": self.gpu_workers, "cpu_worker": self.cpu_workers}
+        return [name for name, number in workers.items() if not number]
+
+
+class JobService:
+    """Jobs and calibrations, each private to its `owner`, which is any string.
+
+    Use it as an async context manager. While Redis is down, methods raise UnavailableError.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._store = AsyncStore(settings)
+        self._notifications = Notifications(self._store)
+        self._background: list[asyncio.Task[None]] = []
+        self._closing = False
+
+    async def __aenter__(self) -> Self:
+        self._background = [
+            asyncio.create_task(self._notifications.listen()),
+            asyncio.create_task(self._reap()),
+        ]
+        return self
+
+    async def __aexit__(self, *raised: object) -> None:
+        self.release_waiters()
+        # A cancellation that lands just as a timeout expires can be lost, so it is repeated.
+        while running := [task for task in self._background if task.cancel()]:
+            await asyncio.wait(running, timeout=0.1)
+        await self._store.close()
+
+    def release_waiters(self) -> None:
+        """Make held waits return and event streams end, now and from now on."""
+        self._closing = True
+        self._notifications.wake_all()
+
+    async def submit(
+        self,
+        owner: str,
+        request: ScoreRequest,
+        *,
+        idempotency_key: str | None = None,
+        wait: float = 0,
+    ) -> Job:
+        """Accept a job, and wait up to `wait` seconds for it to end."""
+        arguments = job_arguments(digest(owner), request, idempotency_key, self._settings)
+        if isinstance(request, FilterRequest) and request.job_id is not None:
+            arguments |= await self._refilter_arguments(owner, request, request.job_id)
+        else:
+            plan = plan_request(request, self._settings)
+            if request.calibration is not None:
+                calibration = await self.get_calibration(owner, request.calibration)
+                check_calibration(calibration, request, plan, self._settings)
+            arguments |= work_arguments(digest(owner), request, plan, self._settings)
+
+        outcome, *views = await self._store.run("submit", stored_request(request), **arguments)
+        if not views:
+            raise self._refusal(outcome.decode())
+        record = JobRecord.parse(views[0])
+        logger.info(
+            "job accepted",
+            extra={"job_id": record.id, "work_id": record.work, "source": outcome.decode()},
+        )
+        job = await _to_job(record)
+        if wait > 0 and not job.ended:
+            # The job was accepted, and the caller must learn its id whatever happens now.
+            with suppress(UnavailableError):
+                return await self.get(owner, job.id, wait=wait)
+        return job
+
+    async def get(self, owner: str, job_id: str, *, wait: float = 0) -> Job:
+        """The job, once it has ended or `wait` seconds have passed."""
+        deadline = time.monotonic() + wait
+        with self._notifications.watch(job_id) as watch:
+            while True:
+                job = await _to_job(await self._record("read", owner, job_id))
+                remaining = deadline - time.monotonic()
+                if job.ended or remaining <= 0 or self._closing:
+                    return job
+                await watch.wait(min(remaining, _LOOK_AGAIN))
+
+    async def events(self, owner: str, job_id: str) -> AsyncGenerator[Job | None, None]:
+        """The job now and after each change, until it ends. None marks a spell with no change."""
+        with self._notifications.watch(job_id, progress=True) as watch:
+            previous = None
+            while True:
+                job = await _to_job(await self._record("read", owner, job_id))
+                yield None if job == previous else job
+                if job.ended or self._closing:
+                    return
+                previous = job
+                await watch.wait(_LOOK_AGAIN)
+
+    async def cancel(self, owner: str, job_id: str) -> Job:
+        """Stop the job. One that has already ended stays as it is."""
+        record = await self._record("cancel", owner, job_id)
+        logger.info("job asked to stop", extra={"job_id": record.id, "state": record.state})
+        return await _to_job(record)
+
+    async def delete(self, owner: str, job_id: str) -> None:
+        """Stop the job, and erase it and what was cached for it."""
+        await self._on_job("delete", owner, job_id)
+        logger.info("job deleted", extra={"job_id": job_id})
+
+    async def put_calibration(self, owner: str, calibration: Calibration) -> str:
+        """Store a calibration for good, and return its id."""
+        stored = calibration.model_dump_json()
+        await self._store.command("HSET", _calibrations(owner), calibration.id, stored)
+        return calibration.id
+
+    async def get_calibration(self, owner: str, calibration_id: str) -> Calibration:
+        stored = calibration_id.isascii() and await self._store.command(
+            "HGET", _calibrations(owner), calibration_id
+        )
+        if not stored:
+            raise NotFoundError(
+                "`calibration`: there is none with this id. Store it with POST /calibrations.",
+                field="calibration",
+            )
+        return Calibration.model_validate_json(stored)
+
+    async def check_rate(self, owner: str) -> None:
+        """Count one request against the owner's rate limit. Raises RateLimitedError."""
+        limit = self._settings.rate_limit
+        if limit and (early := await self._store.run("rate", owner=digest(owner), limit=limit)):
+            seconds = math.ceil(early / 1000)
+            raise RateLimitedError(
+                f"This key may send {limit} requests a minute ({env_name('rate_limit')}). "
+                f"Try again in {seconds} s.",
+                retry_after=seconds,
+            )
+
+    async def readiness(self) -> Readiness:
+        status = await self._status()
+        if status is None:
+            return Readiness(redis=False)
+        return Readiness(True, status["workers"]["gpu"], status["workers"]["cpu"])
+
+    async def metrics(self) -> bytes:
+        """The whole service's metrics, in Prometheus's text format."""
+        return metrics.render(await self._status())
+
+    async def _status(self) -> dict[str, Any] | None:
+        try:
+            status: dict[str, Any] = json.loads(await self._store.run("status"))
+        except UnavailableError:
+            return None
+        return status
+
+    async def _on_job(self, script: str, owner: str, job_id: str) -> Any:
+        could_be_id = job_id.isascii() and job_id.isalnum()
+        reply = could_be_id and await self._store.run(script, owner=digest(owner), id=job_id)
+        if not reply:
+            raise _no_such_job()
+        return reply
+
+    async def _record(self, script: str, owner: str, job_id: str) -> JobRecord:
+        return JobRecord.parse(await self._on_job(script, owner, job_id))
+
+    async def _refilter_arguments(
+        self, owner: str, request: FilterRequest, job_id: str
+    ) -> dict[str, Any]:
+        """The arguments of a job that filters another's result. It keeps that one's calibration."""
+        try:
+            source = await self._record("read", owner, job_id)
+        except NotFoundError:
+            raise _no_such_job("job_id") from None
+        result = source.result()
+        if result is None:
+            remedy = "Wait for it to end" if source.finished is None else "Send the texts again"
+            raise JobNotFinishedError(
+                f"`job_id`: that job's state is `{source.state}`, so it has no result. {remedy}.",
+                field="job_id",
+            )
+        finishing = Finishing.of(request, source.finishing.query)
+        calibration_id = request.calibration or source.calibration
+        if calibration_id is not None:  # refuse a mismatch now, rather than store a failed job
+            calibration = await self.get_calibration(owner, calibration_id)
+            await asyncio.to_thread(finishing.apply, result, calibration)
+        return {
+            "source_job": job_id,
+            "finishing": finishing.model_dump_json(exclude_none=True),
+            "calibration": calibration_id,
+        }
+
+    def _refusal(self, outcome: str) -> Exception:
+        if outcome == "conflict":
+            return IdempotencyConflictError(
+                "This `Idempotency-Key` was used with another body. Send a new key for a new job.",
+                field="Idempotency-Key",
+            )
+        if outcome == "queue_full":
+            return QueueFullError(
+                f"The queue holds its limit of {self._settings.max_queued_jobs} jobs "
+                f"({env_name('max_queued_jobs')}). Try again shortly, or add workers.",
+                retry_after=5,
+            )
+        return _no_such_job("job_id")
+
+    async def _reap(self) -> None:
+        arguments = reaper.reap_arguments(self._settings)
+        while True:
+            try:
+                if reaper.report_round(await self._store.run("reap", **arguments)):
+                    continue
+            except UnavailableError:
+                pass
+            except Exception:
+                logger.exception("the reaper failed")
+            await asyncio.sleep(reaper.beat_interval(self._settings))
+
+
+async def _to_job(record: JobRecord) -> Job:
+    return await asyncio.to_thread(record.to_job) if record.is_slow_to_read else record.to_job()
+
+
+def _calibrations(owner: str) -> str:
+    return f"{PREFIX}calibrations:{digest(owner)}"
+
+
+def _no_such_job(field: str | None = None) -> NotFoundError:
+    return NotFoundError(
+        f"{f'`{field}`: there' if field else 'There'} is no job with this id. "
+        "It may have expired or been deleted.",
+        field=field,
+    )

@@ -1,0 +1,66 @@
+"""Turn a request into the arguments of submit.lua."""
+
+import hashlib
+import json
+import secrets
+from typing import Any
+
+from gauss_uq.cache import cache_key
+from gauss_uq.jobs.records import Finishing
+from gauss_uq.jobs.store import PREFIX, milliseconds
+from gauss_uq.pipeline.plan import Plan, configured_models, scoring_inputs
+from gauss_uq.schema import SCORING_VERSION, ScoreRequest
+from gauss_uq.settings import Settings
+
+_WORK_FIELDS = set(ScoreRequest.model_fields) - {"metadata", "calibration"}
+
+
+def digest(text: str) -> str:
+    """A name for a caller's string that is safe inside a key, and that doesn't reveal it."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24]
+
+
+def stored_request(request: ScoreRequest) -> bytes:
+    """The part of a request that the workers need."""
+    return request.model_dump_json(include=_WORK_FIELDS, exclude_unset=True).encode()
+
+
+def job_arguments(
+    owner: str, request: ScoreRequest, idempotency_key: str | None, settings: Settings
+) -> dict[str, Any]:
+    """What belongs to this job alone."""
+    arguments = {
+        "id": secrets.token_hex(16),
+        "owner": owner,
+        "keep": milliseconds(settings.result_ttl),
+        "metadata": None if request.metadata is None else json.dumps(request.metadata),
+        "finishing": Finishing.of(request, request.question).model_dump_json(exclude_none=True),
+        "calibration": request.calibration,
+    }
+    if idempotency_key is not None:
+        arguments["idempotency"] = f"{owner}:{digest(idempotency_key)}"
+        arguments["body_hash"] = cache_key("body", request.model_dump(mode="json"))
+    return arguments
+
+
+def work_arguments(
+    owner: str, request: ScoreRequest, plan: Plan, settings: Settings
+) -> dict[str, Any]:
+    """What identical jobs have in common. The script also checks the workers' real models."""
+    arguments: dict[str, Any] = {
+        "max_queued": settings.max_queued_jobs,
+        "time_left": milliseconds(settings.job_timeout),
+    }
+    if request.options.cache:
+        entry = cache_key(
+            "result",
+            SCORING_VERSION,
+            scoring_inputs(request),
+            plan.options.model_dump_json(),
+            configured_models(plan, settings).model_dump_json(),
+        )
+        arguments["result_key"] = f"{PREFIX}cache:{owner}:{entry}"
+        arguments["cache_ttl"] = milliseconds(settings.cache_ttl or settings.result_ttl)
+        # One job's small budget must not fail another.
+        arguments["sharing"] = f"{owner}:{entry}:{request.options.max_llm_tokens}"
+    return arguments

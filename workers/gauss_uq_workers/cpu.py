@@ -1,0 +1,21 @@
+"""The alignment worker's stage: from evidence to a result."""
+
+from gauss_uq.jobs.attempts import Attempt
+from gauss_uq.models.local.hardware import usable_cores
+from gauss_uq.pipeline.assess import assess
+from gauss_uq.pipeline.evidence import Evidence
+from gauss_uq.settings import Settings
+
+
+class AssessStage:
+    """One job for each core. `assess` spreads a job over the cores when its graphs are large."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.concurrency = settings.cpu_concurrency or usable_cores()
+
+    def identify_models(self) -> str:
+        return ""
+
+    def perform(self, attempt: Attempt) -> bool:
+        evidence = Evidence.from_bytes(attempt.payload)
+        return attempt.succeed(assess(evidence, workers=self.concurrency, run=attempt.start_run()))

@@ -1,0 +1,55 @@
+"""Start a worker. Nothing numeric is imported until its environment is set."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Literal, NoReturn
+
+from gauss_uq.logs import configure_logging
+from gauss_uq.settings import Settings
+
+_BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_POT_BACKENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
+
+
+def run_worker(
+    role: Literal["gpu", "cpu"], settings: Settings, on_heartbeat: Callable[[], None] | None = None
+) -> NoReturn:
+    """Take over this process and run jobs until SIGTERM or SIGINT.
+
+    Args:
+        on_heartbeat: Called whenever the worker, being ready, has reached Redis.
+
+    Raises:
+        GaussError: The worker can't start, as when a model doesn't load.
+    """
+    configure_logging(settings)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: _exit(0))  # no job is held while the models load
+    os.environ.update({f"POT_BACKEND_DISABLE_{backend}": "1" for backend in _POT_BACKENDS})
+    if role == "cpu":
+        os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
+
+    from gauss_uq.jobs.store import Store
+    from gauss_uq_workers.worker import Stage, Worker
+
+    store = Store(settings)
+    stage: Stage
+    if role == "gpu":
+        from gauss_uq_workers.gpu import GatherStage
+
+        stage = GatherStage(settings)
+    else:
+        from gauss_uq_workers.cpu import AssessStage
+
+        stage = AssessStage(settings)
+    _exit(Worker(role, stage, store, settings).run(on_heartbeat or (lambda: None)))
+
+
+def _exit(code: int) -> NoReturn:
+    # A normal exit would wait for threads whose work has been handed back, perhaps for minutes.
+    logging.shutdown()
+    sys.stdout.flush()
+    os._exit(code)

@@ -1,0 +1,112 @@
+"""The Celery side of a worker: a queue of tickets, each of which wakes one thread."""
+
+import ssl
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from celery import Celery
+from celery.concurrency.thread import TaskPool
+from celery.worker import state
+from celery.worker.consumer import Consumer
+from kombu.entity import Queue
+
+from gauss_uq.jobs.redis_config import redis_url
+from gauss_uq.jobs.store import PREFIX, TIMEOUT
+from gauss_uq.settings import Settings
+
+
+class TicketConsumer:
+    """Runs `on_ticket` on one of `concurrency` threads for each message in the role's queue."""
+
+    def __init__(
+        self, role: str, concurrency: int, on_ticket: Callable[[], None], settings: Settings
+    ) -> None:
+        app = Celery("gauss_uq")
+        app.set_default()  # where the pool's threads look for the task
+        app.conf.update(_configuration(role, redis_url(settings)))
+
+        def take_ticket() -> None:
+            on_ticket()
+
+        app.task(take_ticket, name=f"gauss_uq.{role}", shared=False)
+        controller = app.WorkController(
+            hostname=role,
+            pool_cls=_PromptPool,
+            concurrency=concurrency,
+            consumer_cls=_PromptConsumer,
+            without_gossip=True,
+            without_heartbeat=True,
+            without_mingle=True,
+        )
+        self._thread = threading.Thread(target=controller.start, name="celery", daemon=True)
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Take no more tickets. Tasks that are running go on."""
+        state.should_stop = 0
+
+
+class _PromptPool(TaskPool):  # type: ignore[misc]
+    """Wakes the event loop when a thread comes free; a full pool would idle for up to 1 s."""
+
+    def register_with_event_loop(self, loop: Any) -> None:
+        self._loop = loop
+
+    def on_apply(self, *arguments: Any, **options: Any) -> Any:
+        applied = super().on_apply(*arguments, **options)
+        applied.f.add_done_callback(lambda _: self._loop.call_soon(lambda: None))
+        return applied
+
+
+class _PromptConsumer(Consumer):  # type: ignore[misc]
+    """Reconnects as soon as Redis is back; Celery's own pauses grow to 30 s."""
+
+    def ensure_connected(self, conn: Any) -> Any:
+        self.first_connection_attempt = False
+        return conn.ensure_connection(
+            interval_start=0.25, interval_step=0, interval_max=0.25, callback=state.maybe_shutdown
+        )
+
+
+def _configuration(role: str, url: str) -> dict[str, Any]:
+    configuration: dict[str, Any] = {
+        # Unlike `broker_url`, this can't be overridden by another application's CELERY_BROKER_URL.
+        "broker_read_url": _broker_url(url),
+        "broker_write_url": _broker_url(url),
+        "broker_connection_retry_on_startup": True,
+        "broker_channel_error_retry": True,
+        "broker_transport_options": {
+            "global_keyprefix": f"{PREFIX}celery:",
+            # Leases replace Celery's redelivery. Its bookkeeping would also fail in a full Redis,
+            # as would declaring the queue.
+            "ack_emulation": False,
+            "socket_timeout": 2 * TIMEOUT,
+            "socket_connect_timeout": TIMEOUT,
+        },
+        "task_queues": [Queue(role, no_declare=True)],  # type: ignore[no-untyped-call]
+        "task_default_queue": role,
+        "task_acks_late": False,
+        "task_ignore_result": True,
+        "accept_content": ["json"],
+        "worker_disable_prefetch": True,
+        "worker_prefetch_multiplier": 1,
+        "worker_enable_remote_control": False,
+        "worker_cancel_long_running_tasks_on_connection_loss": False,
+        "worker_enable_prefetch_count_reduction": False,
+    }
+    if url.startswith("rediss://") and "ssl_" not in url:  # Celery would check no certificate
+        configuration["broker_use_ssl"] = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
+    return configuration
+
+
+def _broker_url(url: str) -> str:
+    if url.startswith("unix://"):
+        return url.replace("unix://", "redis+socket://", 1).replace("db=", "virtual_host=")
+    return url
