@@ -62,6 +62,18 @@ class ChatClient:
         """A cache key for this model's work on `inputs`."""
         return cache_key(kind, SCORING_VERSION, self.model_for(run), *inputs)
 
+    def ping(self, run: Run) -> list[str]:
+        """Ask each replica for one token, and return what went wrong. Failover hides a dead one."""
+        name, problems = self.model_for(run), []
+        for member in self._replicas.members:
+            alone = Replicas(self.role, [member], self._replicas.settings)
+            try:
+                client = ChatClient(alone, self._catalog, self._quirks, name)
+                client.complete(Chat(one_turn("Say OK."), max_tokens=1, least_tokens=1), run)
+            except LLMError as error:
+                problems.append(error.detail)
+        return problems
+
     def ask(
         self, prompt: str, reply: type[ReplyT], run: Run, *, max_tokens: int = 256
     ) -> ReplyT | None:
