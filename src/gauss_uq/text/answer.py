@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gauss_uq.text.context import shown_text, statement
+from gauss_uq.text.context import shown_text, statements
 from gauss_uq.text.outline import read_outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.refusals import is_excuse
@@ -41,10 +41,10 @@ def parse_answer(text: str, query: str | None = None) -> ParsedAnswer:
     pieces = read_outline(visible.text, query).pieces
     if _only_refuses(pieces):
         return ParsedAnswer((), is_refusal=True, is_empty=False, visible=visible.text)
+    claiming = [piece for piece in pieces if piece.role is Role.CLAIM]
     claims = tuple(
-        Claim(shown_text(piece), visible.to_source(piece.span), statement(piece, query))
-        for piece in pieces
-        if piece.role is Role.CLAIM
+        Claim(shown_text(piece), visible.to_source(piece.span), statement)
+        for piece, statement in zip(claiming, statements(claiming, query), strict=True)
     )
     return ParsedAnswer(claims, is_refusal=False, is_empty=False, visible=visible.text)
 
@@ -74,9 +74,15 @@ def drop_unfinished_sentence(text: str) -> str:
     return text[: line_start if only_markers and starts_block else start].rstrip()
 
 
+def _excuses(piece: Piece) -> bool:
+    """Also true of the items under "You could try:"."""
+    lead_in = piece.parent if piece.parent and piece.parent.ends_in_colon else None
+    return is_excuse(piece.text) or bool(lead_in and is_excuse(lead_in.text[:400]))
+
+
 def _only_refuses(pieces: list[Piece]) -> bool:
     claims = [piece for piece in pieces if piece.role is Role.CLAIM]
-    if not all(is_excuse(piece.text) for piece in claims):
+    if not all(_excuses(piece) for piece in claims):
         return False
     return any(piece.role is Role.REFUSAL for piece in pieces) or any(
         has_refusal(piece.sentence) for piece in claims

@@ -109,12 +109,14 @@ def _mask(text: str) -> str:
             masked = masked[:close] + " " * len(wrapper[1]) + masked[close + len(wrapper[1]) :]
         opening = wrapper.end() - wrapper.start(1)
         masked = masked[: wrapper.start(1)] + " " * opening + masked[wrapper.end() :]
+    # "1912." is an answer, not an empty list item.
     numbers = {int(found[1]) for found in _NUMBER.finditer(masked)}
 
     def unless_marker(found: re.Match[str]) -> str:
         number = int(found[1])
-        counts = number - 1 in numbers or number + 1 in numbers or (number == 1 and found[2])
-        if counts and number < 1000:
+        is_lone_answer = number != 1 and len(numbers) == 1 and found.start() == 0
+        counts = number - 1 in numbers or number + 1 in numbers
+        if number < 1000 and (counts or (found[2] and not is_lone_answer)):
             return found[0]
         stop = found.end(1) - found.start()
         return f"{found[0][:stop]},{found[0][stop + 1 :]}"

@@ -30,6 +30,7 @@ _TOKEN = re.compile(
     rf"|(?P<citation>\[\[?{_NUMBERS}\]\]?(?:{_ADDRESS})?|\[\^[\w-]{{1,30}}+\]:?"
     r"|【[^【】]{0,40}†[^【】]{0,100}+】|【\d{1,3}】|\ue200[^\ue200\ue201]{0,200}+\ue201"
     r"|\[(?:citation needed|(?:source|doc|ref|cite|citation|web):? ?[\d, ]{1,20}+)\]"
+    rf"|\(\[(?:[\w-]{{1,40}}+(?:\.[a-z]{{2,20}}+){{1,3}}+|source|wikipedia)\]{_ADDRESS}\)"
     rf"|<sup>\[{_NUMBERS}\]</sup>|(?<=[.,])<sup>{_NUMBERS}</sup>|(?<=[^\d]\.)[¹²³⁴-⁹⁰]++)"
     r"|(?P<power><sup>[-\w]{1,20}+</sup>)"
     rf"|(?P<image>!\[[^\[\]]{{0,300}}+\]{_ADDRESS})"
@@ -69,14 +70,18 @@ class Inline:
     ends: list[int]
     wraps: list[Wrap]
     citations: list[Span]
+    # The marks that start footnotes.
+    notes: list[Span]
     _by_opener_end: dict[int, Wrap] = field(init=False)
     _by_closer_start: dict[int, Wrap] = field(init=False)
     _citation_ends: dict[int, int] = field(init=False)
+    _note_starts: dict[int, int] = field(init=False)
 
     def __post_init__(self) -> None:
         self._by_opener_end = {wrap.opener[1]: wrap for wrap in self.wraps if wrap.opener}
         self._by_closer_start = {wrap.closer[0]: wrap for wrap in self.wraps if wrap.closer}
         self._citation_ends = dict(self.citations)
+        self._note_starts = {end: start for start, end in self.notes}
 
     def source_span(self, first: int, last: int) -> Span:
         """The source of plain[first:last], with its citations and the markup that is its alone."""
@@ -94,7 +99,7 @@ class Inline:
             elif end in self._citation_ends:
                 end = self._citation_ends[end]
             else:
-                return start, end
+                return self._note_starts.get(start, start), end
 
     def is_title(self, first: int, last: int) -> bool:
         """Whether plain[first:last] is all emphasised."""
@@ -121,6 +126,7 @@ class _Scanner:
         self._edits: list[tuple[int, int, str, bool]] = []
         self._wraps: list[Wrap] = []
         self._citations: list[Span] = []
+        self._notes: list[Span] = []
         self._open: defaultdict[str, list[Span]] = defaultdict(list)
         self._backticks: defaultdict[int, deque[int]] = defaultdict(deque)
         for run in _BACKTICKS.finditer(source):
@@ -181,7 +187,8 @@ class _Scanner:
             starts += [*range(base + position, base + start), *[base + start] * len(text)]
             ends += [*range(base + position + 1, base + start + 1), *[base + end] * len(text)]
             position = end
-        return Inline("".join(plain), "".join(shielded), starts, ends, self._wraps, self._citations)
+        marks = self._wraps, self._citations, self._notes
+        return Inline("".join(plain), "".join(shielded), starts, ends, *marks)
 
     def _placed(self, span: Span) -> Span:
         return self._offset + span[0], self._offset + span[1]
@@ -214,7 +221,9 @@ class _Scanner:
             or _TAKES_VALUE.search(self._source[max(0, start - 12) : start])
         ):
             return
-        if start > 1 and self._source[start - 1] == " " and self._source[start - 2] not in " \n":
+        if start == 0 or self._source[max(0, start - 9) : start].rstrip(" ").endswith("\n"):
+            self._notes.append(self._placed((start, end + self._source.startswith(" ", end))))
+        elif start > 1 and self._source[start - 1] == " " and self._source[start - 2] not in " \n":
             start -= 1
         self._replace(start, end, "")
         self._citations.append(self._placed((start, end)))

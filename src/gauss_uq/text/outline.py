@@ -9,7 +9,8 @@ from gauss_uq.text.blocks import Block, Kind, Layout, read_layout
 from gauss_uq.text.inline import Inline
 from gauss_uq.text.pieces import BOLD_LEVEL, Piece, read_pieces
 from gauss_uq.text.sentences import LABEL, is_finished
-from gauss_uq.text.speech import Role, undecorated
+from gauss_uq.text.short_answers import affirms
+from gauss_uq.text.speech import Role, asks_for_details, undecorated
 from gauss_uq.text.words import (
     count_verbs,
     has_digit,
@@ -26,7 +27,7 @@ _SOURCES = re.compile(
 )
 _CITES = re.compile(r"https?://|www\.|\bdoi\b|wikipedia|britannica|et al\.", re.IGNORECASE)
 _LOOKS_PUBLISHED = re.compile(r"\b(?:19|20)\d\d\b|[\"“]|\.(?:com|org|gov|edu)\b|website")
-_FOOTNOTE = re.compile(r"\[\^?\w{1,30}\]:? ?")
+_FOOTNOTE = re.compile(r"\[\^?\w{1,30}\]:? ")
 _ASKS_FOR_A_NAME = re.compile(r"(?:what|which|who|where|when|how (?:many|much))\b", re.IGNORECASE)
 _LONGEST_NAME = 8
 
@@ -49,7 +50,10 @@ def read_outline(text: str, query: str | None) -> Outline:
     _find_plain_titles(outline.pieces)
     _link(outline.pieces)
     _find_sources(outline.pieces, text)
+    _find_requests(outline.pieces)
     _find_answers_in_titles(outline.pieces, query)
+    if len(outline.pieces) == 1 and affirms(outline.pieces[0].text, query):
+        outline.pieces[0].role = Role.CLAIM
     return outline
 
 
@@ -83,12 +87,16 @@ def _find_plain_titles(pieces: list[Piece]) -> None:
         items = piece.block.items
         if is_section_name(text) and not items and is_clause(following.text):
             piece.role, piece.level = Role.TITLE, BOLD_LEVEL
-        elif (
-            not has_digit(text)
-            and not count_verbs(text)
-            and (_opens_list(piece, following) or following.block.kind is Kind.TABLE_HEAD)
-        ):
+        elif not has_digit(text) and not count_verbs(text) and _heads(piece, following):
             piece.role = Role.TITLE
+
+
+def _heads(piece: Piece, following: Piece) -> bool:
+    if _opens_list(piece, following) or following.block.kind is Kind.TABLE_HEAD:
+        return True
+    items = piece.block.items
+    is_first_line = bool(items) and piece.line == 0 and items[-1].line == piece.block.lines.start
+    return is_first_line and following.block.items == items and is_finished(following.sentence)
 
 
 def _link(pieces: list[Piece]) -> None:
@@ -166,15 +174,23 @@ def _is_source(line: list[Piece], text: str) -> bool:
     labelled = LABEL.match(plain)
     if labelled and _SOURCES.fullmatch(labelled["label"]):
         return cites and len(line) == 1
-    before = text[max(0, start - 36) : start].rpartition("\n")[2]
-    is_note = bool(_FOOTNOTE.fullmatch(before.lstrip("-* ")))
+    is_note = bool(_FOOTNOTE.match(written))
     parent = line[0].parent
-    title = _SOURCES.fullmatch(undecorated(parent.text)) if parent else None
+    title = _SOURCES.fullmatch(undecorated(parent.text[:40])) if parent else None
     if is_clause(plain) and is_finished(plain) and not (title and line[0].block.items and cites):
         return False
     published = cites or bool(_LOOKS_PUBLISHED.search(written))
     # "Sources" may as well head a list of foods or rivers.
     return (is_note and published) or bool(title and (published or is_note or not title["plain"]))
+
+
+def _find_requests(pieces: list[Piece]) -> None:
+    """The items under "Could you tell me:" or "I can also help with:" claim nothing."""
+    asking = {p for p in pieces if p.ends_in_colon and asks_for_details(p.sentence)}
+    for piece in pieces:
+        is_item = piece.parent in asking and piece.block.items and piece.role is Role.CLAIM
+        if is_item and not (has_digit(piece.text) or is_clause(piece.text)):
+            piece.role = Role.CHAT
 
 
 def _find_answers_in_titles(pieces: list[Piece], query: str | None) -> None:
@@ -186,9 +202,8 @@ def _find_answers_in_titles(pieces: list[Piece], query: str | None) -> None:
         if piece.role is Role.TITLE and is_styled and _could_answer(piece):
             introduced = piece.parent is not None and piece.parent.ends_in_colon
             is_bold = piece.block.kind is Kind.PROSE
-            if (piece not in filled and (is_bold or only_titles or introduced)) or (
-                is_bold and piece is pieces[0] and _answers(piece.text, query)
-            ):
+            is_alone = piece not in filled and (is_bold or only_titles or introduced)
+            if is_alone or (is_bold and piece is pieces[0] and _answers(piece.text, query)):
                 piece.role = Role.CLAIM
         if piece.parent and (piece in filled or piece.role not in (Role.CHAT, Role.TITLE)):
             filled.add(piece.parent)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from gauss_uq.text.blocks import Block, Kind
 from gauss_uq.text.inline import Inline, read_inline
 from gauss_uq.text.sentences import LABEL, is_finished, split_lines, split_sentences
+from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import Role, lead_in_claims, read_sentence, undecorated
 from gauss_uq.text.thinking import Span
 from gauss_uq.text.words import (
@@ -23,7 +24,6 @@ BOLD_LEVEL = 7
 
 _CELL = re.compile(r"(?:\\.|`[^`|]{0,80}+\|[^`|]{0,80}+`|[^|])*+", re.DOTALL)
 _CHECKBOX_OR_LETTER = re.compile(r"(?:\[[ xX]\]|\(?[a-z]\)|\(\d{1,2}\)|\d{1,2}[.)](?= \D)) ")
-_YES_OR_NO = re.compile(r"(?:yes|no|true|false|correct|incorrect)\W*", re.IGNORECASE)
 _ANSWER_LABEL = re.compile(r"(?:(?:final|short|correct) )?answer", re.IGNORECASE)
 _NUMBERED_LABEL = re.compile(
     r"(?:step|part|chapter|section|phase|option|day) \w{1,4}", re.IGNORECASE
@@ -129,7 +129,7 @@ def _is_bold_title(text: str, block: Block) -> bool:
         return not lead_in_claims(text)
     if block.items or is_finished(text) or length_in_words(text) > _LONGEST_TITLE:
         return False
-    if _YES_OR_NO.fullmatch(text) or not any(map(str.isalpha, text)):
+    if YES_OR_NO.fullmatch(text) or not any(map(str.isalpha, text)):
         return False
     if labelled := LABEL.match(text):
         label = undecorated(labelled["label"])

@@ -35,7 +35,7 @@ _ENGLISH = (
     r"|(?:would )?need more (?:\w{2,15} )?(?:information|context|details))\b"
     rf"|(?:{_CANNOT}|unable to) {_TASKS}(?: you)?(?: with)?(?: that| this| it| there"
     rf"| any.{{0,80}})?\W*$"
-    r"|(?:no idea|not sure|no comment|(?:i )?dunno|don't know|i (?:can't|cannot))\W*$"
+    r"|(?:no idea|not sure|no comment|(?:i )?dunno|don't know|i (?:can't|cannot))(?:, sorry)?\W*$"
     r"|(?:there (?:is|was|seems to be|appears to be) (?:no|not enough|insufficient)|there isn't "
     r"(?:any|enough)|no|not enough|insufficient) (?:[\w,-]{1,20} ){0,3}information"
     r"(?: (?:is |was )?(?:available|found|provided|about|on|in|to|regarding)\b|\W*$)"
@@ -80,19 +80,27 @@ _CONTRACTIONS = (
     (re.compile(r"\b(we|you)'re\b", re.IGNORECASE), r"\1 are"),
     (re.compile(r"\b(that|there|here|it)'s\b", re.IGNORECASE), r"\1 is"),
 )
+_ASKING_ELSEWHERE = (
+    r"(?:consult|check|contact|try|seek|reach|refer|search|visit|talk|speak|call|ask|look|verify"
+    r"|see(?:ing)? a|us(?:e|ing) a)"
+)
 _EXCUSE = re.compile(
-    r"\b(?:(?:that|this|the same|a similar) name|the name (?:is|may|might|could)|misspel|spelling"
-    r"|public(?:ly)? (?:figure|available|known)|private (?:individual|person|citizen)|privacy"
-    r"|(?:not|n't) (?:\w{2,12} ){0,2}(?:well.known|widely (?:known|documented|recogni))"
+    r"\b(?:(?:with|by|shares?|sharing) (?:that|this|the same|a similar) name|misspel|the spelling"
+    r"|the name (?:may|might|could)|public(?:ly)? (?:figure|available|known)|for me to"
+    r"|(?:may|might|could) (?:be|refer to) (?:an? )?(?:\S{2,12} )?(?:private|fictional|someone"
+    r"|lesser|local figure|several|multiple|many)"
+    r"|(?:their|his|her|of|'s|respect|protect|violates?) privacy|privacy (?:reasons|concerns)"
+    r"|(?:not|n't) (?:\w{1,12} ){0,2}(?:well.known|widely (?:known|documented|recogni))"
     r"|(?:more|additional|further|enough) (?:\w{2,12} )?(?:information|details|context)"
     r"|my (?:training|knowledge|last update|guidelines|programming|purpose|capabilities|database)"
     r"|you (?:are|may be|might be) (?:referring|thinking|asking|looking|feeling|going through)"
-    r"|(?:i|we) (?:would |strongly )?(?:recommend|suggest|encourage|urge|advise|am designed)"
-    r"|(?:please|you (?:\w{2,8} ){1,3})(?: )?(?:consult|check|contact|try|seek|reach|refer|search"
-    r"|visit|talk|speak|call|ask|look)|(?:best|better) to (?:consult|check|ask|contact)"
-    r"|(?:be|is|are) (?:\w{2,12} ){0,2}(?:illegal|unethical|inappropriate|harmful|irresponsible)"
-    r"|(?:cause|lead to) (?:\w{2,12} )?harm|against (?:\w{2,12} ){1,2}(?:polic|guidelines))"
-    r"|^(?:consult|check|contact|try|consider|seek)\b",
+    r"|i (?:am designed|(?:don't|do not) want to|would rather not|(?:would )?need)"
+    r"|(?:(?:recommend|suggest|encourage|urge|advise|best|better)(?: that)?(?: you)?(?: to)? "
+    rf"|please |you (?:\w{{2,8}} ){{1,3}}){_ASKING_ELSEWHERE}"
+    r"|against (?:\w{2,12} ){1,2}(?:polic|guidelines))"
+    rf"|^(?:consider )?{_ASKING_ELSEWHERE}(?:ing)?\b"
+    r"|^(?:it|that|this|these|such|doing so|providing|sharing|creating|making|hacking)\b.{0,80}"
+    r"\b(?:illegal|unethical|inappropriate|harm(?:ful)?|irresponsible|dangerous|violat\w+)\b",
     re.IGNORECASE,
 )
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")

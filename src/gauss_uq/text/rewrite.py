@@ -19,6 +19,7 @@ _BLOCK_START = re.compile(r"[0-9]{1,9}+(?=[.)](?:\s|$))|(?=#{1,6}+(?:\s|$)|[-+=]
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _INDENT = re.compile(r"(?:[ \t]*+>)*+([ \t]*+)")
 _LINE_BREAK = re.compile(r"[ \t]*+\\?(?:\r\n|\r|\n)[ \t>]*+|<br ?/?>\s*+", re.IGNORECASE)
+_INTERRUPTS = re.compile(r"[ \t>]*+(?:[-+*] |1[.)] |#{1,6} |```|\*\*\*\s)")
 _BLANK = " \t\r\n>"
 _UNSPACED_STOPS = ("。", "！", "？")
 
@@ -144,6 +145,7 @@ def _line_edits(text: str, outline: Outline, gone: set[Block]) -> Iterator[Edit]
     lines, blocks = outline.layout.lines, outline.layout.blocks
     gone = gone | _stranded_rules(blocks, gone)
     dead = {line for block in gone for line in block.lines}
+    living = {line: block for block in blocks if block not in gone for line in block.lines}
     blank = [not text[start:end].strip(_BLANK) for start, end in lines]
     for is_gap, group in groupby(range(len(lines)), lambda line: line in dead or blank[line]):
         run = list(group)
@@ -156,7 +158,30 @@ def _line_edits(text: str, outline: Outline, gone: set[Block]) -> Iterator[Edit]
         for line in run:
             if not (is_inside and line == keep):
                 yield *lines[line], ""
+        before, after = living.get(run[0] - 1), living.get(run[-1] + 1)
+        if before and after and not spare:
+            row = text[slice(*lines[run[-1] + 1])]
+            if _would_merge(before, after, row, dead):
+                start, last = lines[run[0]][0], text[slice(*lines[run[0] - 1])]
+                quotes = min(_quote_marks(last), _quote_marks(row), key=len)
+                yield start, start, quotes + last[len(last.rstrip("\r\n")) :]
     yield from _promote_orphans(text, outline, gone)
+
+
+def _quote_marks(row: str) -> str:
+    found = _INDENT.match(row)
+    return row[: found.start(1)] if found else ""
+
+
+def _would_merge(before: Block, after: Block, row: str, dead: set[int]) -> bool:
+    """Whether two blocks need a blank line between them once they are neighbours."""
+    if after.kind is Kind.TABLE_ROW or _INTERRUPTS.match(row):
+        return False
+    if before.kind in (Kind.HEADING, Kind.RULE):
+        return False
+    depths = [sum(item.line not in dead for item in block.items) for block in (before, after)]
+    starts_item = bool(after.items) and after.items[-1].line == after.lines.start
+    return not (starts_item and depths[0] >= depths[1])
 
 
 def _stranded_rules(blocks: list[Block], gone: set[Block]) -> set[Block]:

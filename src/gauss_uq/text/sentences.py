@@ -14,6 +14,7 @@ from gauss_uq.text.words import (
     PRONOUNS,
     has_word,
     length_in_words,
+    starts_with_verb,
     word_set,
 )
 
@@ -86,10 +87,17 @@ def split_sentences(text: str) -> list[Span]:
         if sentences:
             first, last = sentences[-1]
             before = safe[max(first, last - 20) : last]
-            if not has_word(safe[start:end]) or _ends_in_abbreviation(before, safe[start:end]):
+            if _continues(before, safe[start:end]):
                 start = sentences.pop()[0]
         sentences.append((start, end))
     return sentences
+
+
+def _continues(before: str, text: str) -> bool:
+    if not has_word(text) or _ends_in_abbreviation(before, text):
+        return True
+    # As after a title: "Hello, Dolly! is a musical."
+    return before.endswith(("!", "?")) and text[0].islower() and starts_with_verb(text)
 
 
 def _candidates(text: str) -> Iterator[Span]:

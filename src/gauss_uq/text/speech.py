@@ -67,6 +67,8 @@ _PLEASANTRY = (
 )
 _OPENER = _pattern(
     rf"(?:{_PLEASANTRY})(?:[^\w%]*+$|{_BREAK}{_BUT}?)|(?:i['’]m|i am) afraid(?: that|,)? (?!of\b)"
+    r"|(?:yes|no)[,!] (?=i (?:can|do|am|would)|i['’][md])|(?:please )?note(?: that|:) (?=i\b|my )"
+    r"|(?:hello|hi|hey|dear),? (?-i:[A-Z])\w{1,20}(?:[!.]$|, )"
     r"|i (?:think|believe)(?: that)? (?=(?-i:[A-Z])|the |it |he |she |they )"
     r"|(?:leider|lamentablemente|malheureusement|purtroppo|unfortunately|sorry) (?=i |no |non |je "
     r"|habe |kann )"
@@ -84,6 +86,17 @@ _CHAT = _pattern(
     r"|elaborate|expand|try to help)\b"
     r"|please (?:provide|clarify|specify|share|give me|tell me) (?:me )?(?:with )?(?:more|some"
     r"|additional|further|which|who|what)\b"
+    r"|(?:good luck|best of luck|enjoy your|happy (?:travels|learning|coding|reading)|safe travels"
+    r"|(?:nice|good|great) to (?:meet|see|hear from) you|(?:i am )?glad (?:you|i could|to hear)"
+    r"|(?:thanks|thank you) for (?:your|the|asking|reaching)|i am doing (?:well|great|fine))\b"
+    r"|(?:goodbye|bye|take care|welcome|best wishes|my pleasure)\W*$"
+    r"|(?:(?:that|this) is |what )(?:an? )(?:\w{2,12} )?(?:great|good|excellent|interesting"
+    r"|fascinating|fun) (?:question|topic|subject)\b|(?:great|good|excellent) question\b"
+    r"|i can (?:tell you|give you|share) (?:about|an?|some|more|what)\b"
+    r"|i am (?-i:[A-Z])\w{1,20}, (?:an?|your) (?:\w{2,12} ){0,2}(?:ai|assistant|model)\b.{0,40}$"
+    r"|(?:this|these details|some details|my (?:information|knowledge)) (?:may|might"
+    r"|could) (?:not )?"
+    r"be (?:\w{2,12} )?(?:(?:in)?accurate|outdated|out of date|incomplete|up.to.date)\b"
     r"|have a (?:great|nice|good|wonderful) (?:day|one|time|trip)\b"
     r"|(?:let me|let's|i will) (?:explain|break|think|take a|dive|walk|look|summari[sz]e|try|help"
     r"|tell you|give you|do my best|explore|go through)\b"
@@ -105,6 +118,7 @@ _TURN = _pattern(
     r"|(?P<weak>, (?:and |so |as |since )?| (?:because|since) )"
 )
 _SUBJECT = re.compile(r"(?:he|she|it|they|his|her|its|their|the|[A-Z][\w']+) ")
+_RELATIVE_CLAUSE = re.compile(r", (?:who|which|whose|born) |\(\D{0,20}\d{4}")
 _ASIDE = re.compile(r", (?:who|which|whose|where|an?|the|born|\w{2,15}ed) |\(\D{0,20}\d{4}")
 _NAMES_A_WORK = _pattern(
     r"\b(?:is|was) (?:an?|the) (?:\S{1,20} ){0,3}(?:song|single|album|film|book)"
@@ -113,6 +127,10 @@ _HIDDEN_CLAIM = _pattern(
     r"(?:did|do) you know,? (?:that )?(?!what|who|when|where|why|how|if|whether|any|about|of|more"
     r"|the name|his |her |their |which)(?P<asked>.+)[?]"
     r"|(?P<tagged>.+), (?:right|correct|(?:is|was|are|were|does|did)n['’]t \w{2,5})\?"
+)
+_ASKS_THE_USER = _pattern(
+    r"\b(?:(?:(?:(?:could|can) you|if you (?:can|could))(?: please)?|please) (?:provide|tell me"
+    r"|share|clarify|specify|give me)|let me know|would you like|i (?:can|could) (?:also )?help)\b"
 )
 _QUESTION_WORDS = AUXILIARIES | word_set(
     "what what's who who's whom whose when where why how how's which shall want need any anything"
@@ -137,7 +155,7 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
             rest = bare[opener.end() :]
             continue
         if hidden := _HIDDEN_CLAIM.fullmatch(bare):
-            return Role.CLAIM, _capitalised(hidden["asked"] or hidden["tagged"]) + "."
+            return Role.CLAIM, capitalised(hidden["asked"] or hidden["tagged"]) + "."
         found = _role_of_opening(bare)
         if found is Role.CLAIM:
             break
@@ -145,11 +163,12 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
         if _is_question(bare) and found is Role.CHAT:
             return role, sentence
         if (turn := _turn(bare)) is None:
-            if _ASIDE.search(bare) or _NAMES_A_WORK.search(bare):
+            aside = _RELATIVE_CLAUSE if found is not Role.TITLE else _ASIDE
+            if aside.search(bare) or _NAMES_A_WORK.search(bare):
                 break
             return role, sentence
         rest = bare[turn:]
-    return Role.CLAIM, sentence if rest is sentence else _capitalised(rest)
+    return Role.CLAIM, sentence if rest is sentence else capitalised(rest)
 
 
 def has_refusal(sentence: str) -> bool:
@@ -159,6 +178,11 @@ def has_refusal(sentence: str) -> bool:
         if opener := _OPENER.match(rest):
             rest = rest[opener.end() :]
     return refuses(rest)
+
+
+def asks_for_details(lead_in: str) -> bool:
+    """Whether a list's lead-in asks the user for something, or offers further help."""
+    return bool(_ASKS_THE_USER.search(spell_out(lead_in)))
 
 
 def undecorated(text: str) -> str:
@@ -200,7 +224,7 @@ def _is_question(text: str) -> bool:
     if not ending.endswith(("?", "？", "؟")):
         return False
     words = words_of(text)
-    if not words or words[0].lower() in _QUESTION_WORDS or not text.isascii():
+    if not words or words[0].lower() in _QUESTION_WORDS or ending[-1] != "?" or "¿" in text:
         return True
     if any(word in ("you", "your") for word in words):
         return True
@@ -227,6 +251,6 @@ def _turn(text: str) -> int | None:
     return None
 
 
-def _capitalised(text: str) -> str:
+def capitalised(text: str) -> str:
     first = text.split(None, 1)[0] if text.strip() else ""
     return text[0].upper() + text[1:] if first.islower() else text

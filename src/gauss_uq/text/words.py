@@ -40,8 +40,20 @@ _SECTION_WORDS = LINKING_WORDS | word_set(
     "conclusion highlights takeaways note notes answer response result life years career history "
     "legacy biography bio profile glance description explanation context timeline comparison "
     "table list tl dr tldr value values attribute property field item feature features aspect "
-    "category data name step part section education stats statistics characteristics figures"
+    "category data name step part section education stats statistics characteristics figures "
+    "achievements accomplishments contributions impact influence significance design construction "
+    "origins development work childhood today trivia specifications it its his her their"
 )
+
+
+# These say what a list is of, but name no subject.
+_TOPIC_WORDS = _SECTION_WORDS | word_set(
+    "geography economy culture climate architecture tourism awards honors honours death family "
+    "marriage research discoveries works politics government demographics size height materials "
+    "material structure purpose uses benefits advantages disadvantages pros cons risks effects "
+    "causes symptoms examples habitat diet behavior behaviour today visitors transport cost"
+)
+_ABSTRACT = ("tion", "tions", "ment", "ments", "ility", "ness", "ship", "ships")
 
 
 def words_of(text: str) -> list[str]:
@@ -83,6 +95,14 @@ def is_clause(text: str) -> bool:
 def is_section_name(text: str) -> bool:
     words = [word.lower() for word in words_of(text) if not (word.isdigit() and len(word) < 3)]
     return bool(words) and all(word in _SECTION_WORDS for word in words)
+
+
+def is_name(title: str) -> bool:
+    """True for "Marie Curie" or "Ibuprofen", but not for "Major Achievements"."""
+    words = [word for word in words_of(title) if word.lower() not in LINKING_WORDS]
+    if not 0 < len(words) <= 5 or words[-1].endswith(_ABSTRACT):
+        return False
+    return not any(word.islower() or word.lower() in _TOPIC_WORDS for word in words)
 
 
 def has_digit(text: str) -> bool:
