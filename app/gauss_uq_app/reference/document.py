@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import APIRouter
 from fastapi.openapi.utils import get_openapi
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
@@ -32,11 +33,17 @@ _TAGS = {
 }
 
 
-class _WithoutFieldTitles(GenerateJsonSchema):
-    """Client generators name classes after titles, and fields' titles collide."""
+class _ForGenerators(GenerateJsonSchema):
+    """JSON Schema without the parts that client generators stumble on."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
+        return False  # classes are named after titles, and fields' titles collide
+
+    def literal_schema(self, schema: Any) -> Json:
+        described = super().literal_schema(schema)
+        if "const" in described:
+            described["enum"] = [described.pop("const")]
+        return described
 
 
 @functools.cache
@@ -52,12 +59,16 @@ def openapi_json() -> str:
         tags=[{"name": name, "description": text} for name, text in _TAGS.items()],
         routes=api.routes,
     )
-    for path in document["paths"].values():
-        for operation in path.values():
-            operation["responses"] = {
-                status: {"$ref": response["$ref"]} if "$ref" in response else response
-                for status, response in operation["responses"].items()
-            }
+    # FastAPI drops the nulls from examples, so these parts are put back as the routes gave them.
+    operations = (operation for path in document["paths"].values() for operation in path.values())
+    routes = {
+        r.operation_id: r for router in ROUTERS for r in router.routes if isinstance(r, APIRoute)
+    }
+    for operation in operations:
+        route = routes[operation["operationId"]]
+        operation["responses"] = route.responses
+        if "requestBody" in operation and route.openapi_extra:
+            operation["requestBody"] = route.openapi_extra["requestBody"]
     document["security"] = [{"apiKey": []}, {}]
     document["components"] = {
         "schemas": _schemas(),
@@ -79,7 +90,7 @@ def _schemas() -> Json:
     _, definitions = models_json_schema(
         [(model, "validation") for model in dict.fromkeys(map(type, examples))],
         ref_template="#/components/schemas/{model}",
-        schema_generator=_WithoutFieldTitles,
+        schema_generator=_ForGenerators,
     )
     schemas: Json = definitions["$defs"]
     for example in _with_parts(examples):

@@ -30,9 +30,13 @@ class FitConditions(Input):
     """What shifts scores a little. A difference here only warns. Null where it is unknown."""
 
     references: Count | None = Field(None, description="The usual number of references.")
-    generator: Text | None = Field(None, description="The model that was sampled.")
-    temperature: Number | None = Field(None, description="Its temperature.")
-    backend: Text | None = Field(None, description="The local models' runtime and precision.")
+    generator: Text | None = Field(
+        None, description="The model that was sampled.", examples=["Qwen/Qwen3-8B"]
+    )
+    temperature: Number | None = Field(None, description="Its temperature.", examples=[1.0])
+    backend: Text | None = Field(
+        None, description="The local models' runtime and precision.", examples=["torch-cpu-fp32"]
+    )
 
 
 class OperatingPoint(Input):

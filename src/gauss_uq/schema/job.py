@@ -19,7 +19,9 @@ class Problem(BaseModel):
     status: int = Field(description="The HTTP status.")
     code: str = Field(description="A stable name to branch on, such as `limit_exceeded`.")
     detail: str = Field(description="The cause and the remedy.")
-    field: str | None = Field(None, description="The request field at fault, if there is one.")
+    field: str | None = Field(
+        None, description="The request field at fault, if there is one.", examples=["samples[2]"]
+    )
 
     @classmethod
     def from_error(cls, error: GaussError, **extensions: Any) -> Self:

@@ -26,7 +26,9 @@ class Sampling(Input):
     """How samples are drawn from the LLM."""
 
     model: Annotated[FilledText, Field(max_length=256)] | None = Field(
-        None, description="A model that the generator's server offers. Default: the configured one."
+        None,
+        description="A model that the generator's server offers. Default: the configured one.",
+        examples=["Qwen/Qwen3-8B"],
     )
     temperature: Number = Field(1.0, ge=0, le=2, description="Sampling temperature.")
     top_p: Number = Field(0.95, gt=0, le=1, description="Nucleus sampling's probability mass.")
@@ -92,4 +94,8 @@ class UsedOptions(BaseModel):
     anchor: AnchorStrategy = Field(description="How the scored sample was chosen.")
     baselines: list[Baseline] = Field(description="The baselines in `scores`.")
     convergence: bool = Field(description="Whether convergence was measured.")
-    sampling: Sampling | None = Field(None, description="Null unless samples were drawn.")
+    sampling: Sampling | None = Field(
+        None,
+        description="Null unless samples were drawn.",
+        examples=[{"temperature": 1.0, "top_p": 0.95, "max_tokens": 512}],
+    )

@@ -58,7 +58,9 @@ class Fact(BaseModel):
     own_uncertainty: float | None = Field(
         description="`gauss_plus` before related facts are mixed in."
     )
-    probability_false: float | None = Field(None, description="Null without a calibration.")
+    probability_false: float | None = Field(
+        None, description="Null without a calibration.", examples=[0.62]
+    )
     scores: dict[str, float | None] = Field(description="The fact's score by each method.")
     supported: int = Field(description="Samples that support it.")
     contradicted: int = Field(description="Samples that contradict it.")
@@ -72,8 +74,12 @@ class UsedModels(BaseModel):
 
     embedder: str = Field(description="The embedding model.")
     judge: str = Field(description="The judge's model, or `supplied`.")
-    decomposer: str | None = Field(None, description="The model that finds atomic facts.")
-    generator: str | None = Field(None, description="The model that was sampled.")
+    decomposer: str | None = Field(
+        None, description="The model that finds atomic facts.", examples=["Qwen/Qwen3-8B"]
+    )
+    generator: str | None = Field(
+        None, description="The model that was sampled.", examples=["Qwen/Qwen3-8B"]
+    )
     backend: str | None = Field(None, description="The local models' runtime and precision.")
 
 
@@ -116,7 +122,9 @@ class Details(BaseModel):
 
     samples: list[Sample] | None = Field(None, description="The references.")
     facts: list[str] | None = Field(None, description="The facts that `support` is about.")
-    causal_edges: list[tuple[int, int]] | None = Field(None, description="Edges between them.")
+    causal_edges: list[tuple[int, int]] | None = Field(
+        None, description="Edges between them.", examples=[[[0, 1]]]
+    )
     support: list[list[Support]] | None = Field(None, description="`support[fact][sample]`.")
     structure: list[list[float]] | None = Field(None, description="The response's graph.")
     couplings: list[Coupling] | None = Field(None, description="One for each reference used.")
@@ -170,7 +178,7 @@ class Result(BaseModel):
     facts: list[Fact] = Field(description="Its facts, in order.")
     options: UsedOptions = Field(description="The options used.")
     models: UsedModels = Field(description="The models used.")
-    sample_counts: SampleCounts = Field(description="What became of the references.")
+    sample_counts: SampleCounts = Field(description="The references used, and those dropped.")
     warnings: list[ResultWarning] = Field(description="Reasons to read the scores with care.")
     usage: Usage = Field(description="The model work done.")
     timings: dict[str, float] = Field(description="Seconds in each stage, summed over threads.")

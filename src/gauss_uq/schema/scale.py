@@ -18,7 +18,9 @@ class Scale(BaseModel):
     embedder: str = Field(description="The embedding model.")
     judge: str = Field(description="The kind of judge.")
     judge_model: str = Field(description="The judge's model.")
-    decomposer: str | None = Field(description="The model that finds atomic facts.")
+    decomposer: str | None = Field(
+        description="The model that finds atomic facts.", examples=["Qwen/Qwen3-8B"]
+    )
     method: str = Field(description="The score.")
     alpha: float = Field(description="α.")
     smoothing: float = Field(description="β.")
