@@ -5,37 +5,26 @@ from concurrent.futures import Future
 import numpy as np
 
 from gauss_uq.method.arrays import Floats
-from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import AnchorEvidence
 from gauss_uq.pipeline.facts import AnchorFacts, FactFinder
 from gauss_uq.pipeline.limits import check_judge_pairs
 from gauss_uq.pipeline.panel import Hearing, Panel
-from gauss_uq.pipeline.plan import Plan
 from gauss_uq.pipeline.quotes import closest_sentences
-from gauss_uq.pipeline.tasks import Tasks
-from gauss_uq.run import Run
-from gauss_uq.schema import ScoreRequest, Support, SupportVerdict
+from gauss_uq.schema import Support, SupportVerdict
 
 
 class AnchorWork:
     """Finds an answer's facts in the background, and has them judged as samples arrive."""
 
-    def __init__(
-        self,
-        answer: Answer,
-        request: ScoreRequest,
-        plan: Plan,
-        models: Models,
-        tasks: Tasks,
-        run: Run,
-    ) -> None:
+    def __init__(self, answer: Answer, finder: FactFinder, context: Context) -> None:
         self.answer = answer
-        self._request, self._plan, self._models = request, plan, models
-        self._tasks, self._run = tasks, run
+        self._finder, self._context = finder, context
+        self._request, self._plan = context.request, context.plan
         self._hearing: Hearing | None = None
         self._self_ratings: dict[str, Future[list[float | None]]] = {}
-        self._facts = tasks.start(self._find_facts) if answer.has_facts else None
+        self._facts = context.tasks.start(self._find_facts) if answer.has_facts else None
 
     @property
     def pairs(self) -> int:
@@ -48,11 +37,7 @@ class AnchorWork:
         if facts is None or self._request.support is not None:
             return
         self._hearing = self._hearing or Hearing(
-            self.answer.position,
-            lambda: facts.result().passage,
-            self._models.judge(self._plan.judge),
-            self._tasks,
-            self._run,
+            self.answer.position, lambda: facts.result().passage, self._context
         )
         self._hearing.catch_up(panel)
 
@@ -60,12 +45,12 @@ class AnchorWork:
         """Ask the answering model about each fact, for the `dis_` baselines."""
         for baseline in self._plan.options.baselines:
             if baseline != "luq" and self._facts is not None:
-                self._self_ratings[baseline] = self._tasks.start(
-                    self._models.llms.rater(self._request.sampling.model).rate,
+                self._self_ratings[baseline] = self._context.tasks.start(
+                    self._context.models.llms.rater(self._request.sampling.model).rate,
                     baseline,
                     self._facts.result().passage.statements,
                     self._request.question,
-                    self._run,
+                    self._context.run,
                 )
 
     def evidence(self, panel: Panel) -> AnchorEvidence:
@@ -99,9 +84,8 @@ class AnchorWork:
         )
 
     def _find_facts(self) -> AnchorFacts:
-        finder = FactFinder(self._plan, self._request.question, self._models, self._run)
-        facts = finder.of_anchor(self.answer)
-        check_judge_pairs(self._pairs(facts), self._models.settings)
+        facts = self._finder.of_anchor(self.answer)
+        check_judge_pairs(self._pairs(facts), self._context.models.settings)
         return facts
 
     def _pairs(self, facts: AnchorFacts) -> int:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from gauss_uq.models.local.once import Once
 from gauss_uq.models.protocols import Passage
-from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import Nodes
 from gauss_uq.pipeline.limits import check_response_facts, check_sample_facts
-from gauss_uq.pipeline.plan import Plan
-from gauss_uq.run import Run
 from gauss_uq.text import Claim, locate_facts
 
 Span = tuple[int, int] | None
@@ -29,11 +28,10 @@ class AnchorFacts:
 class FactFinder:
     """Takes the facts that the request supplies, or asks the decomposer, or uses sentences."""
 
-    def __init__(self, plan: Plan, query: str | None, models: Models, run: Run) -> None:
-        self._plan = plan
-        self._query = query
-        self._models = models
-        self._run = run
+    def __init__(self, context: Context) -> None:
+        self._plan, self._models, self._run = context.plan, context.models, context.run
+        self._query = context.request.question
+        self._decompositions: dict[int | None, Once[list[list[str]]]] = {}
 
     def passages(self, answers: Sequence[Answer]) -> list[Passage]:
         """The answers' sentences, embedded in one batch. Each answer must have some."""
@@ -76,9 +74,13 @@ class FactFinder:
         return spans, [context.get(placed, placed[0]) for placed in zip(facts, spans, strict=True)]
 
     def _decompose(self, answer: Answer) -> list[list[str]]:
-        with self._run.timed("decompose"):
-            decomposer = self._models.llms.decomposer()
-            return decomposer.decompose(answer.sentences, self._query, self._run)
+        def ask() -> list[list[str]]:
+            with self._run.timed("decompose"):
+                decomposer = self._models.llms.decomposer()
+                return decomposer.decompose(answer.sentences, self._query, self._run)
+
+        # A sample may be wanted as an anchor and as a reference at the same moment.
+        return self._decompositions.setdefault(answer.position, Once(ask))()
 
     def _faithful_facts(self, answer: Answer) -> list[Claim]:
         """Each sentence's atomic facts; the sentence itself if the answer doesn't say them all."""
@@ -106,7 +108,8 @@ class FactFinder:
         if not doubtful:
             return set()
         # A judge that agrees with everything would also agree with an invented fact.
-        kind = self._plan.judge if self._models.judge_is_reliable(self._plan.judge) else "nli"
+        is_reliable = self._models.judge_is_reliable(self._plan.judge, self._run)
+        kind = self._plan.judge if is_reliable else "nli"
         claimed, own = self._embed([(answer, doubtful), (answer, answer.sentences)])
         with self._run.timed("judge"):
             support = self._models.judge(kind).judge(claimed, [own], self._run)[:, 0, 0]

@@ -14,6 +14,7 @@ from gauss_uq.pipeline.answers import (
     read_samples,
     warn_about_samples,
 )
+from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.pipeline.facts import FactFinder
 from gauss_uq.pipeline.limits import check_judge_pairs
@@ -31,21 +32,25 @@ def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
     Raises:
         GaussError: The request can't be met, a model failed, or the run was stopped.
     """
+    plan = plan_request(request, models.settings)
     with Tasks(run) as tasks:
-        return _Gathering(request, models, tasks, run).evidence()
+        return _Gathering(Context(request, plan, models, tasks, run)).evidence()
 
 
 class _Gathering:
-    def __init__(self, request: ScoreRequest, models: Models, tasks: Tasks, run: Run) -> None:
-        self._request, self._models, self._tasks, self._run = request, models, tasks, run
-        self._plan = plan_request(request, models.settings)
-        self._panel = Panel(FactFinder(self._plan, request.question, models, run), tasks)
-        self._response = read_response(request, run)
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._request, self._plan = context.request, context.plan
+        self._models, self._run = context.models, context.run
+        self._finder = FactFinder(context)
+        self._panel = Panel(self._finder, context.tasks)
+        self._response = read_response(self._request, self._run)
         self._anchors = [] if self._response is None else [self._start_anchor(self._response)]
 
     def evidence(self) -> Evidence:
         # A response with nothing to score needs no samples.
         if self._response is None or self._response.has_facts:
+            self._context.tasks.start(self._check_judge)
             for answers in self._arrivals():
                 self._receive(answers)
         self._anchors = self._anchors or [self._start_anchor(a) for a in self._late_anchors()]
@@ -60,6 +65,7 @@ class _Gathering:
         samples = [self._panel.evidence(sample) for sample in self._panel.samples]
         luq_verdicts = self._judge_for_luq(luq_answers)
         models = self._used_models()
+        self._context.tasks.wait()
         self._warn()
         return Evidence(
             options=self._plan.options,
@@ -76,7 +82,7 @@ class _Gathering:
         )
 
     def _start_anchor(self, answer: Answer) -> AnchorWork:
-        return AnchorWork(answer, self._request, self._plan, self._models, self._tasks, self._run)
+        return AnchorWork(answer, self._finder, self._context)
 
     def _arrivals(self) -> Iterator[list[Answer]]:
         request, settings, sampling = (
@@ -144,10 +150,8 @@ class _Gathering:
             return []
         if self._response is not None:
             self._panel.add([self._response])
-        judge = self._models.judge(self._plan.judge)
         hearings = [
-            Hearing(a.position, partial(self._panel.passage, a), judge, self._tasks, self._run)
-            for a in answers
+            Hearing(a.position, partial(self._panel.passage, a), self._context) for a in answers
         ]
         for hearing in hearings:
             hearing.catch_up(self._panel)
@@ -169,15 +173,19 @@ class _Gathering:
         used.backend = local.backend
         return used
 
-    def _warn(self) -> None:
-        models, plan, samples = self._models, self._plan, self._panel.samples
-        warn_about_samples(self._response, samples, self._run)
-        if samples and plan.uses_judge and not models.judge_is_reliable(plan.judge):
+    def _check_judge(self) -> None:
+        if self._plan.uses_judge and not self._models.judge_is_reliable(
+            self._plan.judge, self._run
+        ):
             self._run.warn(
                 "unreliable_judge",
                 "The LLM judge can't tell support from contradiction on known pairs, so these "
                 "scores can't be trusted. Use a stronger model, or `options.judge: nli`.",
             )
+
+    def _warn(self) -> None:
+        models, plan, samples = self._models, self._plan, self._panel.samples
+        warn_about_samples(self._response, samples, self._run)
         judged_locally = plan.uses_judge and plan.judge == "nli"
         if models.embedder.english_only or (judged_locally and models.nli.english_only):
             answers = [anchor.answer for anchor in self._anchors] + samples

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from gauss_uq.method.arrays import Floats
-from gauss_uq.models.protocols import Judge, Passage
+from gauss_uq.models.protocols import Passage
 from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import Nodes, SampleEvidence
 from gauss_uq.pipeline.facts import FactFinder
 from gauss_uq.pipeline.tasks import Tasks
-from gauss_uq.run import Run
 
 Position = int | None
 
@@ -83,14 +83,11 @@ class Panel:
 class Hearing:
     """One answer's statements, judged against every other answer on the panel."""
 
-    def __init__(
-        self, own: Position, statements: Callable[[], Passage], judge: Judge, tasks: Tasks, run: Run
-    ) -> None:
+    def __init__(self, own: Position, statements: Callable[[], Passage], context: Context) -> None:
         self._own = own
         self._statements = statements
-        self._judge = judge
-        self._tasks = tasks
-        self._run = run
+        self._judge = context.models.judge(context.plan.judge)
+        self._tasks, self._run = context.tasks, context.run
         self._heard: list[Future[dict[Position, Floats]]] = []
 
     def catch_up(self, panel: Panel) -> None:

@@ -62,7 +62,7 @@ def plan_request(request: ScoreRequest, settings: Settings) -> Plan:
     check_request_sizes(request, settings)
     asked = request.options
     paper = asked.preset == "paper"
-    judge = asked.judge or ("llm" if paper else _default_judge(settings))
+    judge = asked.judge or ("llm" if paper else settings.usual_judge)
     decompose = asked.decompose or ("all" if paper else _default_decompose(settings))
     anchors_among_samples = int(request.response is None)
     if request.samples is None:
@@ -109,10 +109,6 @@ def configured_models(plan: Plan, settings: Settings) -> UsedModels:
     else:
         decomposer = SUPPLIED
     return UsedModels(embedder=settings.embedder, judge=judge, decomposer=decomposer)
-
-
-def _default_judge(settings: Settings) -> JudgeKind:
-    return settings.default_judge or ("llm_batch" if settings.has_llm("judge") else "nli")
 
 
 def _default_decompose(settings: Settings) -> Decompose:

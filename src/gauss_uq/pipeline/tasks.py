@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from types import TracebackType
-from typing import ParamSpec, Self, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar
 
 from gauss_uq.errors import JobCanceledError
 from gauss_uq.run import Run
@@ -23,6 +23,7 @@ class Tasks:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._pool = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="gather")
+        self._started: list[Future[Any]] = []
         self._failures: list[BaseException] = []
 
     def start(self, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
@@ -35,7 +36,14 @@ class Tasks:
                 self._run.abandon()
                 raise
 
-        return self._pool.submit(guarded)
+        future = self._pool.submit(guarded)
+        self._started.append(future)
+        return future
+
+    def wait(self) -> None:
+        """Wait for every task so far, and raise if one failed."""
+        for future in self._started:
+            future.result()
 
     def __enter__(self) -> Self:
         return self

@@ -103,6 +103,11 @@ class LLMSettings(BaseModel):
         "turned off. Default: 4096, given once a model is seen to need them.",
     )
 
+    @property
+    def usual_judge(self) -> Literal["nli", "llm", "llm_batch"]:
+        """The judge of a request that names none."""
+        return self.default_judge or ("llm_batch" if self.has_llm("judge") else "nli")
+
     def has_llm(self, role: Role) -> bool:
         return bool(self.urls_of(role))
 
