@@ -2,14 +2,16 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from fastapi import Request
 from pydantic import BaseModel
 
 from gauss_uq.errors import BodyTooLargeError
+from gauss_uq.pipeline.limits import check_samples
 from gauss_uq.schema import parse_json, parse_model
-from gauss_uq.settings import env_name
+from gauss_uq.settings import Settings, env_name
 from gauss_uq_app.state import jobs_of, settings_of
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -22,17 +24,44 @@ _big_bodies = ThreadPoolExecutor(1, thread_name_prefix="parse")
 async def read_body(request: Request, owner: str, model: type[ModelT]) -> ModelT:
     """Count the request against the rate limit, then read and check its body."""
     await jobs_of(request).check_rate(owner)
-    body = await _read_bytes(request, settings_of(request).max_body_bytes)
+    settings = settings_of(request)
+    body = await _read_bytes(request, settings)
+    parse = partial(_parse, model, body, settings)
     if len(body) <= _PARSED_INLINE:
-        return _parse(model, body)
-    return await asyncio.get_running_loop().run_in_executor(_big_bodies, _parse, model, body)
+        return parse()
+    return await asyncio.get_running_loop().run_in_executor(_big_bodies, parse)
 
 
-def _parse(model: type[ModelT], body: bytes) -> ModelT:
-    return parse_model(model, parse_json(body))
+def _parse(model: type[ModelT], body: bytes, settings: Settings) -> ModelT:
+    if holds_more_values(body, settings.max_body_values):
+        raise BodyTooLargeError(
+            f"The body holds more than {settings.max_body_values:,} JSON values. "
+            f"Send less, or raise {env_name('max_body_values')}.",
+            field="body",
+        )
+    data = parse_json(body)
+    # Samples are the slowest items to validate, so they are counted first.
+    if isinstance(data, dict) and isinstance(data.get("samples"), list):
+        check_samples(len(data["samples"]), settings)
+    return parse_model(model, data)
 
 
-async def _read_bytes(request: Request, limit: int) -> bytes:
+def holds_more_values(body: bytes, limit: int) -> bool:
+    """Whether over `limit` values are nested in this JSON, found without building any of them.
+
+    Each follows a comma or an opening bracket, so an empty list or object counts twice.
+    """
+    if len(body) <= limit:
+        return False
+    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
+    if unescaped.count(b'"') > 4 * limit:  # a value and its name have four between them
+        return True
+    outside_strings = b"".join(unescaped.split(b'"')[::2])
+    return sum(map(outside_strings.count, (b",", b"[", b"{"))) > limit
+
+
+async def _read_bytes(request: Request, settings: Settings) -> bytes:
+    limit = settings.max_body_bytes
     _check_size(int(request.headers.get("content-length", 0)), limit)
     body = bytearray()
     async for chunk in request.stream():

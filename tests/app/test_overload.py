@@ -43,5 +43,6 @@ def test_without_redis_it_answers_503_and_then_recovers(redis, fail, recover):
         assert int(refused.headers["retry-after"]) >= 1
         assert problem_in(http.get("/readyz"), 503, "unavailable")["missing"] == ["redis"]
         assert http.get("/healthz").json() == {"status": "ok"}
+        assert http.head("/healthz").status_code == 200
         getattr(redis, recover)()
         wait_until(lambda: http.get(path).status_code == 200)

@@ -5,7 +5,10 @@ import logging
 import socket
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from gauss_uq_app.bodies import holds_more_values
 from support.gateway import REQUEST, problem_in, running_gateway
 
 SECRET = "my private text"
@@ -35,7 +38,8 @@ def body(**changes):
         (body(**{"\ud800": 1}), "body", "surrogate"),
         (body(metadata={"a": json.loads("[" * 200 + "]" * 200)}), "metadata", "deep"),
         (body(metadata={"a": SECRET * 999}), "metadata", "4096 bytes"),
-        (body(samples=[0] * 500_000), "samples[0]", "string"),
+        (body(facts=[0] * 200_000), "facts[0]", "string"),
+        (body(messages=[{"role": "user", "content": ""}] * 10_001), "messages", "10000"),
         (body(**{f"field{n}": 0 for n in range(100_000)}), "body", "fields"),
         (json.dumps([SECRET]), "body", "JSON object"),
     ],
@@ -56,7 +60,7 @@ def test_a_bad_field_is_named(http, content, field, words):
         (b"", "line 1, column 1"),
         (b'{"response": "my private text",\n oops}', "line 2"),
         (b'{"response": "caf\xe9"}', "UTF-8"),
-        (b"[" * 1_000_000, "nests too deeply"),
+        (b"[" * 200_000, "nests too deeply"),
         (b'{"n_samples": ' + b"9" * 10_000 + b"}", "digits"),
     ],
     ids=["empty", "syntax", "encoding", "nesting", "number"],
@@ -109,6 +113,20 @@ def test_the_body_limit_is_exact(http):
     assert http.post("/score", content=chunks(4 * 2**20)).status_code == 202
     reply = http.post("/score", content=chunks(4 * 2**20 + 1))
     assert "GAUSS_UQ_MAX_BODY_BYTES" in problem_in(reply, 413, "body_too_large")["detail"]
+
+
+def test_a_body_of_very_many_values_is_refused_but_punctuation_in_texts_is_not(http):
+    reply = http.post("/score", json=REQUEST | {"samples": [[]] * 400_000})
+    assert "GAUSS_UQ_MAX_BODY_VALUES" in problem_in(reply, 413, "body_too_large")["detail"]
+    punctuated = REQUEST | {"samples": ['\\",[{,' * 10_000] * 20}
+    assert http.post("/score", json=punctuated).status_code == 202
+
+
+@given(st.lists(st.text('\\",[{a'), min_size=1))
+def test_values_are_counted_exactly(texts):
+    encoded = json.dumps(texts).encode()
+    assert holds_more_values(encoded, len(texts) - 1)
+    assert not holds_more_values(encoded, len(texts))
 
 
 def test_unknown_routes_and_methods(http):

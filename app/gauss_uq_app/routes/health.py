@@ -19,6 +19,7 @@ _REMEDIES = {
 }
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get(
     "/healthz",
     **operation(
@@ -30,6 +31,7 @@ async def get_health() -> Response:
     return reply(Health(status="ok"))
 
 
+@router.head("/readyz", include_in_schema=False)
 @router.get(
     "/readyz",
     **operation(

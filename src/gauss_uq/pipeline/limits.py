@@ -9,13 +9,17 @@ from gauss_uq.settings import Settings, env_name
 
 def check_request_sizes(request: ScoreRequest, settings: Settings) -> None:
     """Check all that can be seen before any text is split."""
-    _check("samples", len(request.samples or ()), "samples", "max_samples", settings)
+    check_samples(len(request.samples or ()), settings)
     _check("n_samples", request.n_samples or 0, "samples", "max_samples", settings)
     check_response_facts(len(request.facts or ()), settings, "facts")
     for index, sample in enumerate(request.sample_objects):
         check_sample_facts(len(sample.facts or ()), index, settings)
     for field, text in _texts(request):
         _check(field, len(text), "characters", "max_text_chars", settings)
+
+
+def check_samples(count: int, settings: Settings) -> None:
+    _check("samples", count, "samples", "max_samples", settings)
 
 
 def check_response_facts(count: int, settings: Settings, field: str = "response") -> None:

@@ -20,6 +20,7 @@ from gauss_uq.schema.fields import (
 )
 from gauss_uq.schema.options import Options, Sampling
 
+MAX_MESSAGES = 10_000
 MAX_METADATA_BYTES = 4096
 MAX_METADATA_DEPTH = 8
 
@@ -102,8 +103,8 @@ class ScoreRequest(Input):
     """An answer to score, or a prompt whose answers are to be drawn and scored."""
 
     query: FilledText | None = Field(None, description="The prompt, as a string.")
-    messages: Annotated[Items[Message], Field(min_length=1)] | None = Field(
-        None, description="The prompt, as chat messages."
+    messages: Annotated[Items[Message], Field(min_length=1, max_length=MAX_MESSAGES)] | None = (
+        Field(None, description="The prompt, as chat messages.")
     )
     response: FilledText | None = Field(
         None, description="The answer to score. Without it, one of the samples is scored."

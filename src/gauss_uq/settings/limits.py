@@ -5,6 +5,9 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
 
 class Limits(BaseModel):
     max_body_bytes: PositiveInt = Field(4 * 2**20, description="Largest request body.")
+    max_body_values: PositiveInt = Field(
+        300_000, description="Most JSON values in a request body. It bounds the time to check one."
+    )
     max_text_chars: PositiveInt = Field(100_000, description="Most characters in one text.")
     max_samples: PositiveInt = Field(100, description="Most samples, sent or drawn.")
     max_response_facts: PositiveInt = Field(500, description="Most facts in the response.")
