@@ -53,8 +53,8 @@ def _ask(client: ChatClient, facts: Sequence[str], run: Run) -> Edges | None:
     key = client.key("causes", run, chat.messages[0].content)
     if (stored := run.cache.get_many([key])[0]) is not None:
         return [(cause, effect) for cause, effect in json.loads(stored)]
-    for attempt in (chat, second_try(chat)):
-        edges = _edges(read_json(client.answer(attempt, run)), len(facts))
+    for choice in client.answers([chat, second_try(chat)], run):
+        edges = _edges(read_json(choice), len(facts))
         if edges is not None:
             run.cache.set_many({key: json.dumps(edges).encode()})
             return edges

@@ -1,6 +1,7 @@
 """The one chat client: context, budget, dialect and usage around each call."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -30,6 +31,7 @@ from gauss_uq.schema import SCORING_VERSION
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
 
 _THINKING_TOKENS = 4096
+_USUAL_CONTEXTS = [2**power for power in range(10, 19)]
 _SMALLEST_CONTEXT = 256  # a lower prompt count is a server's cache, or a proxy's placeholder
 
 
@@ -62,18 +64,6 @@ class ChatClient:
         """A cache key for this model's work on `inputs`."""
         return cache_key(kind, SCORING_VERSION, self.model_for(run), *inputs)
 
-    def ping(self, run: Run) -> list[str]:
-        """Ask each replica for one token, and return what went wrong. Failover hides a dead one."""
-        name, problems = self.model_for(run), []
-        for member in self._replicas.members:
-            alone = Replicas(self.role, [member], self._replicas.settings)
-            try:
-                client = ChatClient(alone, self._catalog, self._quirks, name)
-                client.complete(Chat(one_turn("Say OK."), max_tokens=1, least_tokens=1), run)
-            except LLMError as error:
-                problems.append(error.detail)
-        return problems
-
     def ask(
         self, prompt: str, reply: type[ReplyT], run: Run, *, max_tokens: int = 256
     ) -> ReplyT | None:
@@ -90,23 +80,24 @@ class ChatClient:
         key = self.key("ask", run, prompt, schema, max_tokens)
         if (stored := run.cache.get_many([key])[0]) is not None:
             return reply.model_validate_json(stored)
-        chat = Chat(one_turn(prompt), max_tokens, max_tokens, schema=schema)
-        for attempt in (chat, second_try(chat)):
+        chat = Chat(one_turn(prompt), max_tokens, max_tokens, is_divisible=False, schema=schema)
+        for choice in self.answers([chat, second_try(chat)], run):
             try:
-                answer = reply.model_validate(read_json(self.answer(attempt, run)))
+                answer = reply.model_validate(read_json(choice))
             except ValidationError:
                 continue
             run.cache.set_many({key: answer.model_dump_json(by_alias=True).encode()})
             return answer
         return None
 
-    def answer(self, chat: Chat, run: Run, affinity: str | None = None) -> Choice:
-        """One choice; an empty one if the server is well but won't answer this call."""
-        run.count(llm_retries=int(chat.is_retry))
-        try:
-            return self.complete(chat, run, affinity)[0]
-        except UnansweredError:
-            return Choice()
+    def answers(
+        self, tries: Iterable[Chat], run: Run, affinity: str | None = None
+    ) -> Iterator[Choice]:
+        """The reply to each try, made only when asked for. Ends if only this call fails."""
+        with suppress(UnansweredError):
+            for number, chat in enumerate(tries):
+                run.count(llm_retries=min(number, 1))
+                yield self.complete(chat, run, affinity)[0]
 
     def complete(
         self,
@@ -243,7 +234,7 @@ class ChatClient:
 
 def second_try(chat: Chat) -> Chat:
     """The call again, after a reply that couldn't be read. Greedy decoding would repeat it."""
-    return replace(chat, max_tokens=2 * chat.max_tokens, temperature=0.3, seed=1, is_retry=True)
+    return replace(chat, max_tokens=2 * chat.max_tokens, temperature=0.3, seed=1)
 
 
 def _was_prompt_cut(chat: Chat, model: Model, reply: Reply) -> bool:
@@ -251,5 +242,7 @@ def _was_prompt_cut(chat: Chat, model: Model, reply: Reply) -> bool:
     read = reply.prompt_tokens
     if model.refuses_overflow or read is None or read < _SMALLEST_CONTEXT:
         return False
-    fills_context = model.context is not None and 0 <= model.context - read <= 8
-    return fills_context or read < fewest_tokens(chat.messages)
+    limits = [model.context] if model.context else []
+    if chat.is_divisible and read < likely_tokens(chat.messages):
+        limits += _USUAL_CONTEXTS  # a false alarm costs only a split
+    return read < fewest_tokens(chat.messages) or any(abs(read - limit) <= 4 for limit in limits)

@@ -83,9 +83,8 @@ class LLMDecomposer:
             return list(json.loads(stored))
         facts: list[list[str]] = [[] for _ in own]
         try:
-            for attempt in (chat, second_try(chat)):
-                listed = read_numbered(self._client.answer(attempt, run), len(own))
-                usable = _usable(own, listed, query)
+            for choice in self._client.answers([chat, second_try(chat)], run):
+                usable = _usable(own, read_numbered(choice, len(own)), query)
                 facts = [old or new for old, new in zip(facts, usable, strict=True)]
                 if all(facts):
                     break

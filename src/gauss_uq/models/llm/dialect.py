@@ -49,7 +49,6 @@ class Chat:
     max_tokens: int
     least_tokens: int
     is_divisible: bool = True
-    is_retry: bool = False
     temperature: float = 0.0
     top_p: float = 1.0
     seed: int | None = None

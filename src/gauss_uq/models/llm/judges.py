@@ -1,9 +1,8 @@
 """The two LLM judges: one call for each fact and reference, or one for each reference."""
 
-import hashlib
 import struct
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -137,9 +136,6 @@ class LLMJudge(ABC):
         first, second = (self._ask_in_windows(w, facts, query, run) for w in halves(reference))
         return list(map(combine, first, second))
 
-    def _affinity(self, reference: str) -> str:
-        return hashlib.sha256(reference.encode()).hexdigest()
-
 
 class TokenJudge(LLMJudge):
     """`llm`: one token for each fact and reference."""
@@ -154,9 +150,9 @@ class TokenJudge(LLMJudge):
         self, reference: str, facts: Sequence[str], query: str | None, run: Run
     ) -> list[Verdict | None]:
         chat = self.chat(reference, facts, query)
-        for attempt in (chat, replace(chat, max_tokens=_WORDY_REPLY_TOKENS, is_retry=True)):
-            verdict = read_verdict(self._client.answer(attempt, run, self._affinity(reference)))
-            if verdict is not None:
+        tries = [chat, replace(chat, max_tokens=_WORDY_REPLY_TOKENS)]
+        for choice in self._client.answers(tries, run, reference):
+            if (verdict := read_verdict(choice)) is not None:
                 return [verdict]
         return [None]
 
@@ -174,16 +170,17 @@ class BatchJudge(LLMJudge):
         self, reference: str, facts: Sequence[str], query: str | None, run: Run
     ) -> list[Verdict | None]:
         verdicts: list[Verdict | None] = [None] * len(facts)
-        for is_retry in (False, True):
-            rows = [row for row, verdict in enumerate(verdicts) if verdict is None]
-            if not rows:
-                break
-            chat = self.chat(reference, [facts[row] for row in rows], query)
-            choice = self._client.answer(
-                second_try(chat) if is_retry else chat, run, self._affinity(reference)
-            )
+        rows = list(range(len(facts)))  # those that still lack a verdict
+
+        def tries() -> Iterator[Chat]:
+            yield self.chat(reference, facts, query)
+            if rows:
+                yield second_try(self.chat(reference, [facts[row] for row in rows], query))
+
+        for choice in self._client.answers(tries(), run, reference):
             for row, label in zip(rows, read_numbered(choice, len(rows)), strict=True):
                 verdicts[row] = read_label(label)
+            rows = [row for row in rows if verdicts[row] is None]
         return verdicts
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -41,14 +42,12 @@ class LLMRater:
         key = self._client.key(baseline, run, chat.messages[0].content)
         if (stored := run.cache.get_many([key])[0]) is not None:
             return float(stored)
-        for attempt in (chat, replace(chat, max_tokens=_WORDY_REPLY_TOKENS, is_retry=True)):
-            try:
-                choice = self._client.answer(attempt, run)
-            except ContextOverflowError:
-                return None
-            if (score := _READERS[baseline](choice)) is not None:
-                run.cache.set_many({key: json.dumps(score).encode()})
-                return score
-            if chat.logprobs and choice.text and not choice.tokens:
-                break  # the server has no log-probabilities
+        tries = [chat, replace(chat, max_tokens=_WORDY_REPLY_TOKENS)]
+        with suppress(ContextOverflowError):
+            for choice in self._client.answers(tries, run):
+                if (score := _READERS[baseline](choice)) is not None:
+                    run.cache.set_many({key: json.dumps(score).encode()})
+                    return score
+                if chat.logprobs and choice.text and not choice.tokens:
+                    break  # the server has no log-probabilities
         return None

@@ -1,0 +1,158 @@
+"""Cancellation, the deadline, the bound on calls in flight, and the token budget."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from gauss_uq.errors import DeadlineError, JobCanceledError, LLMError, TokenBudgetError
+from gauss_uq.run import Run
+from support.llm_calls import TRUE, draw, judge
+from support.scripted_llm import Fault, Say
+
+STALLS = pytest.mark.parametrize(
+    "stall", [Fault(hang=True), Fault(trickle=True)], ids=["silence", "trickle"]
+)
+USES = {
+    "sample": lambda llms, run: draw(llms, 3, run),
+    "decompose": lambda llms, run: llms.decomposer().decompose([TRUE], None, run),
+    "judge": lambda llms, run: judge(llms, run=run),
+    "known pairs": lambda llms, run: llms.judge("llm_batch").is_reliable(run),
+}
+MANY = [f"Fact {number}." for number in range(40)]
+
+
+@STALLS
+@pytest.mark.parametrize("use", USES)
+def test_a_cancel_hangs_up(llm, llms, stall, use):
+    llm.fail(stall)
+    with pytest.raises(JobCanceledError):
+        USES[use](llms, Run(is_canceled=lambda: llm.in_flight > 0))
+    llm.wait_until(lambda: llm.calls[0].disconnected)
+    assert len(llm.calls) == 1
+
+
+@STALLS
+def test_the_deadline_hangs_up_on_a_connection_in_use_before(llm, llms, stall):
+    judge(llms)
+    llm.fail(stall)
+    with pytest.raises(DeadlineError):
+        judge(llms, run=Run(timeout=0.4))
+    llm.wait_until(lambda: llm.calls[1].disconnected)
+    assert judge(llms)[0, 0, 0] > 0.9
+
+
+@STALLS
+def test_the_timeout_is_for_the_whole_call(llm, connect, stall):
+    llm.fail(stall, times=None)
+    with pytest.raises(LLMError, match=r"no full reply in 0.2 s.*GAUSS_UQ_LLM_TIMEOUT"):
+        judge(connect(llm_timeout=0.2, llm_retries=0))
+
+
+def test_a_cancel_holds_while_the_model_is_looked_up(llm, llms):
+    llm.models = Fault(hang=True)
+    with pytest.raises(JobCanceledError):
+        draw(llms, run=Run(is_canceled=lambda: bool(llm.listings)))
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "100"}])
+def test_a_cancel_ends_a_backoff(llm, connect, headers):
+    llm.fail(Fault(status=503, headers=headers))
+    run = Run(is_canceled=lambda: run.usage.llm_retries > 0)
+    with pytest.raises(JobCanceledError):
+        judge(connect(llm_retry_delay=100), run=run)
+    assert len(llm.calls) == 1
+
+
+def test_no_call_starts_after_a_cancel(llm, connect):
+    llm.fail(Fault(hang=True), times=None)
+    llms = connect(llm_concurrency=3)
+    with pytest.raises(JobCanceledError):
+        judge(llms, facts=MANY, run=Run(is_canceled=lambda: len(llm.calls) >= 3))
+    llm.wait_until(lambda: llm.in_flight == 0)
+    time.sleep(0.3)
+    assert len(llm.calls) == 3
+
+
+def test_a_job_waiting_for_a_slot_can_be_canceled_and_frees_it(llm, connect, run):
+    llms = connect(llm_concurrency=1)
+    llm.fail(Fault(hang=True))
+    with ThreadPoolExecutor() as pool:
+        holder = pool.submit(judge, llms, run=run)
+        llm.wait_until(lambda: llm.in_flight)
+        with pytest.raises(DeadlineError):
+            judge(llms, run=Run(timeout=0.2))
+        run.abandon()
+        assert isinstance(holder.exception(), JobCanceledError)
+    assert judge(llms)[0, 0, 0] > 0.9
+
+
+def test_the_bound_holds_over_jobs_and_roles(llm, connect):
+    llm.delay = 0.03
+    llms = connect(llm_concurrency=4, generator_url=llm.url.removesuffix("/v1"))
+    with ThreadPoolExecutor() as pool:
+        jobs = [pool.submit(judge, llms, facts=MANY[:12]) for _ in range(3)]
+        jobs.append(pool.submit(draw, llms, 8, temperature=0))
+    assert not any(job.exception() for job in jobs)
+    assert (llm.most_in_flight, len(llm.calls)) == (4, 44)
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+def test_a_big_job_does_not_starve_a_small_one(llm, connect, run, concurrency):
+    llms = connect(llm_concurrency=concurrency)
+    release = threading.Event()
+    llm.delay = lambda call: release.wait(10) and 0.02
+    with ThreadPoolExecutor(21) as pool:
+        for number in range(20):  # one thread for each sample, as in the pipeline
+            pool.submit(judge, llms, facts=MANY, references=[f"Sample {number}."], run=run)
+        llm.wait_until(lambda: llm.in_flight == concurrency)
+        time.sleep(0.2)
+        small = pool.submit(judge, llms, facts=[TRUE])
+        time.sleep(0.2)
+        release.set()
+        small.result()
+        run.abandon()
+    position = next(i for i, call in enumerate(llm.calls) if TRUE in call.data("Claim"))
+    assert position <= 3 * concurrency
+
+
+def test_usage_is_what_the_server_reports(llm, llms, run):
+    draw(llms, 3, run)
+    judge(llms, "llm_batch", run=run)
+    assert run.usage.llm_calls == 2
+    for name in ("prompt_tokens", "completion_tokens"):
+        assert getattr(run.usage, name) == sum(call.usage[name] for call in llm.calls)
+
+
+def test_a_server_without_usage_is_still_counted(llm, llms, run):
+    llm.usage = False
+    draw(llms, 3, run)
+    judge(llms, run=run)
+    for name in ("prompt_tokens", "completion_tokens"):
+        real = sum(call.usage[name] for call in llm.calls)
+        assert real <= getattr(run.usage, name) <= 2 * real
+
+
+@pytest.mark.parametrize("reports_usage", [True, False])
+@pytest.mark.parametrize("budget", [10, 1500, 4000])
+def test_the_budget_is_never_passed(llm, llms, budget, reports_usage):
+    llm.usage = reports_usage
+    run = Run(max_llm_tokens=budget)
+    with pytest.raises(TokenBudgetError):
+        judge(llms, facts=MANY, run=run)
+    run.abandon()
+    assert sum(sum(call.usage.values()) for call in llm.calls if call.usage) <= budget
+    assert bool(llm.calls) == (budget > 10)
+
+
+def test_a_budget_too_small_for_one_wide_call_draws_one_by_one(llm, llms):
+    assert all(drawn.text for drawn in draw(llms, 10, Run(max_llm_tokens=1500)))
+    assert len(llm.calls) == 10
+
+
+def test_a_broken_stream_is_paid_for(llm, llms, run):
+    llm.fail(Say("A long half-written answer.", drop=True))
+    draw(llms, 2, run)
+    assert run.usage.llm_calls == 2
+    assert run.usage.completion_tokens > llm.calls[1].usage["completion_tokens"]
