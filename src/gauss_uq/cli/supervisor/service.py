@@ -73,7 +73,10 @@ def run_service(flags: Mapping[str, object]) -> None:
             _tell(f"Starting vLLM at {env[env_name('llm_url')]}. This can take several minutes.")
             supervisor.start(*llm)
         if not supervisor.stopping:
-            _tell("Starting the gateway and the workers. The first start downloads the models.")
+            _tell(
+                "Starting the gateway and the workers. The first start downloads and tests the models, "
+                "which can take a few minutes."
+            )
         supervisor.start(gateway, *workers)
         supervisor.wait_until(lambda: answers_ok(server, "/readyz"))
         if not supervisor.stopping:

@@ -66,9 +66,10 @@ class Supervisor:
         while not self.stopping:
             for child in self._children:
                 if (status := child.reap()) is not None:
+                    killed = status == -signal.SIGKILL
+                    advice = "The machine may be out of memory." if killed else child.advice()
                     raise UnavailableError(
-                        f"The service can't start: {child.name} {describe_exit(status)}. "
-                        f"{child.advice()}"
+                        f"The service can't start: {child.name} {describe_exit(status)}. {advice}"
                     )
             if condition():
                 return
