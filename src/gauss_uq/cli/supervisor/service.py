@@ -74,8 +74,8 @@ def run_service(flags: Mapping[str, object]) -> None:
             supervisor.start(*llm)
         if not supervisor.stopping:
             _tell(
-                "Starting the gateway and the workers. The first start downloads and tests the models, "
-                "which can take a few minutes."
+                "Starting the gateway and the workers. The first start downloads and tests the "
+                "models, which can take a few minutes."
             )
         supervisor.start(gateway, *workers)
         supervisor.wait_until(lambda: answers_ok(server, "/readyz"))
