@@ -2,12 +2,15 @@
 
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
+
+_WIND_DOWN_SECONDS = 2
 
 
 def map_in_order(
@@ -15,13 +18,14 @@ def map_in_order(
 ) -> Generator[Done, None, None]:
     """Like `map`, with up to `at_once` items begun and not yet taken.
 
-    An executor would wait for its calls after Ctrl-C, and would hold back a finished result
+    An executor would wait out its calls after Ctrl-C, and would hold back a finished result
     while it waited for a pipe's next item. These threads do neither.
     """
     if at_once == 1:
         yield from map(work, items)
         return
     pending: queue.SimpleQueue[Future[Done] | None] = queue.SimpleQueue()
+    latest: deque[Future[Done]] = deque(maxlen=at_once)
     room = threading.Semaphore(at_once)
     stopped = threading.Event()
 
@@ -38,6 +42,7 @@ def map_in_order(
                 if stopped.is_set():
                     return
                 future: Future[Done] = Future()
+                latest.append(future)
                 pending.put(future)
                 threading.Thread(target=settle, args=(future, item), daemon=True).start()
         except BaseException as error:
@@ -54,3 +59,5 @@ def map_in_order(
     finally:
         stopped.set()
         room.release()
+        # The caller is about to close what the items under way are using.
+        wait(latest.copy(), _WIND_DOWN_SECONDS)
