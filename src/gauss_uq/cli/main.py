@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from gauss_uq.cli import exit_codes
+from gauss_uq.cli.calibrate import calibrate
 from gauss_uq.cli.doctor import doctor
+from gauss_uq.cli.evaluate import evaluate
 from gauss_uq.cli.filter import filter
 from gauss_uq.cli.roles import gateway, worker
 from gauss_uq.cli.score import score
@@ -67,6 +69,17 @@ _add(
     "gauss-uq filter answers.xlsx --top-k-percent 20 --output filtered.csv",
     "gauss-uq filter answers.jsonl --calibration calibration.json --error-rate 0.1",
     "gauss-uq filter examples/request.json --top-k-percent 30 --json | jq -r .filter.text",
+)
+_add(
+    evaluate,
+    "gauss-uq evaluate labelled.jsonl",
+    "gauss-uq evaluate labelled.jsonl --vary alpha=0,1 --vary samples=3,5 --baseline luq",
+    "gauss-uq evaluate queries.jsonl --llm-url http://127.0.0.1:8001/v1 --documents manuals/",
+)
+_add(
+    calibrate,
+    "gauss-uq calibrate labelled.jsonl --output calibration.json",
+    "gauss-uq calibrate labelled.jsonl --error-rate 0.15 --url http://127.0.0.1:8000",
 )
 _add(doctor, "gauss-uq doctor", "gauss-uq doctor --llm-url http://127.0.0.1:8001/v1")
 _add(

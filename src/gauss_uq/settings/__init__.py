@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from gauss_uq.errors import SettingsError
+from gauss_uq.settings.evaluation import EvaluationSettings
 from gauss_uq.settings.gateway import GatewaySettings
 from gauss_uq.settings.limits import Limits
 from gauss_uq.settings.llm import LLMSettings
@@ -17,7 +18,13 @@ ENV_PREFIX = "GAUSS_UQ_"
 
 
 class Settings(
-    LocalModelSettings, LLMSettings, Limits, GatewaySettings, ServeSettings, BaseSettings
+    LocalModelSettings,
+    LLMSettings,
+    Limits,
+    GatewaySettings,
+    ServeSettings,
+    EvaluationSettings,
+    BaseSettings,
 ):
     """Every setting. Keyword arguments override the environment."""
 

@@ -1,0 +1,1 @@
+"""What `evaluate` and `calibrate` share: both read a file of labelled rows."""

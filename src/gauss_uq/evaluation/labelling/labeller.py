@@ -1,0 +1,107 @@
+"""Ask an LLM whether the evidence bears a fact out. In doubt, the fact stays unlabelled."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from gauss_uq.errors import LLMError, LLMRequiredError, UnavailableError
+from gauss_uq.evaluation.labelling import prompts
+from gauss_uq.evaluation.labelling.sources import Excerpt, SearchFailedError, Source
+from gauss_uq.evaluation.outcomes import Gap, Label
+from gauss_uq.models.llm import ContextOverflowError, LLMs
+from gauss_uq.run import Run
+from gauss_uq.settings import Settings, env_name
+
+_FACTS_AT_ONCE = 8
+_FAILURES_IN_A_ROW = 10
+_LONGEST_SEARCH = 300
+_UNREADABLE = "The LLM's reply couldn't be read."
+
+
+class Labeller:
+    """Uses the judge's LLM. Its calls and searches are kept in the run's cache.
+
+    Args:
+        source: Where evidence comes from. Without one, it can only rate structure.
+    """
+
+    def __init__(self, llms: LLMs, settings: Settings, source: Source | None) -> None:
+        self._llms, self._source = llms, source
+        self._has_llm = settings.has_llm("judge")
+        self._failures = 0
+        if source is not None and not self._has_llm:
+            raise LLMRequiredError(
+                f"Labelling needs an LLM, and none is set. Set {env_name('llm_url')} (--llm-url)."
+            )
+
+    @property
+    def has_source(self) -> bool:
+        return self._source is not None
+
+    def label(
+        self, facts: Sequence[str], question: str | None, opening: str, run: Run
+    ) -> list[Label]:
+        """One label for each fact of an answer that begins with `opening`.
+
+        Raises:
+            UnavailableError: So many facts failed in a row that the rest would too.
+        """
+        described = [prompts.describe(fact, question, opening) for fact in facts]
+        with ThreadPoolExecutor(_FACTS_AT_ONCE) as pool:
+            try:
+                return list(pool.map(partial(self._label, run=run), facts, described))
+            except BaseException:
+                run.abandon()
+                raise
+
+    def rate_structure(self, response: str, golden: str, run: Run) -> float:
+        """s_struct, from 0 to 1. Raises LLMError if there is no rating."""
+        if not self._has_llm:
+            raise LLMError("It needs an LLM (--llm-url).")
+        prompt = prompts.structure_rating(response, golden)
+        reply = self._llms.client("judge").ask(prompt, prompts.StructureRating, run)
+        if reply is None:
+            raise LLMError(_UNREADABLE)
+        return reply.rating / 10
+
+    def _label(self, fact: str, described: str, run: Run) -> Label:
+        try:
+            label = self._verdict(described, self._evidence(fact, described, run), run)
+        except SearchFailedError as error:
+            return self._failed("search_failed", str(error))
+        except LLMError as error:
+            return self._failed("llm_failed", error.detail)
+        self._failures = 0
+        return label
+
+    def _evidence(self, fact: str, described: str, run: Run) -> list[Excerpt]:
+        assert self._source is not None
+        reply = self._llms.client("judge").ask(prompts.search(described), prompts.Search, run)
+        query = reply.search.strip() if reply else ""
+        return self._source.search((query or fact)[:_LONGEST_SEARCH], run)
+
+    def _verdict(self, described: str, excerpts: list[Excerpt], run: Run) -> Label:
+        if not excerpts:
+            return Label(None, "no_evidence")
+        prompt = prompts.finding(described, excerpts)
+        try:
+            finding = self._llms.client("judge").ask(prompt, prompts.Finding, run)
+        except ContextOverflowError:
+            if len(excerpts) == 1:
+                raise
+            return self._verdict(described, excerpts[: len(excerpts) // 2], run)
+        if finding is None:
+            raise LLMError(_UNREADABLE)
+        sources = tuple(dict.fromkeys(excerpt.origin for excerpt in excerpts))
+        if finding.verdict == "unknown":
+            return Label(None, "undecided", sources=sources)
+        return Label(finding.verdict == "true", by_model=True, sources=sources)
+
+    def _failed(self, gap: Gap, cause: str) -> Label:
+        self._failures += 1
+        if self._failures >= _FAILURES_IN_A_ROW:
+            raise UnavailableError(
+                f"Labelling failed for {_FAILURES_IN_A_ROW} facts in a row. {cause} "
+                "Run the command again to resume."
+            )
+        return Label(None, gap, failure=cause)

@@ -1,0 +1,208 @@
+"""An evaluation's tables as plain cells, which the terminal and the page both lay out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from gauss_uq.evaluation.summary import Evaluation, Measure, Spread
+from gauss_uq.schema import Calibration
+from gauss_uq.schema.calibration import answers_needed
+
+_TITLES = {
+    "auroc": "AUROC",
+    "auroc_within": "AUROC within answers",
+    "auarc": "AUARC",
+    "auc_pr_false": "AUC-PR, false",
+    "auc_pr_true": "AUC-PR, true",
+    "fact_ucce": "UCCE, facts",
+    "fact_qcce": "QCCE, facts",
+    "sc": "SC",
+    "pc": "PC",
+    "ucce": "UCCE",
+    "qcce": "QCCE",
+    "grade_pc": "Pearson, grade",
+    "grade_sc": "Spearman, grade",
+    "golden_sc": "SC, s_anchor",
+    "golden_pc": "PC, s_anchor",
+}
+_GROUPS = [
+    (
+        "Ranking facts",
+        "Higher is better. Chance gives an AUROC of 0.5. A filter by rank depends on the AUROC "
+        "within answers.",
+        ("auroc", "auroc_within", "auarc"),
+    ),
+    (
+        "Ranking answers",
+        "SC and PC are Spearman's and Pearson's correlation with an answer's share of true facts: "
+        "−1 is best. UCCE and QCCE are the gap between that share and 1 − score: 0 is best.",
+        ("sc", "pc", "ucce", "qcce"),
+    ),
+    (
+        "Precision, recall and grades",
+        "Higher is better. AUC-PR is the trapezoid area for finding false facts, or true ones. "
+        "The correlations are with an answer's mean grade, where rows have `annotation`.",
+        ("auc_pr_false", "auc_pr_true", "grade_pc", "grade_sc"),
+    ),
+    (
+        "Against golden texts",
+        "s_anchor is the mean of an answer's share of true facts and an LLM's rating of its "
+        "structure (model-labelled). −1 is best.",
+        ("golden_sc", "golden_pc"),
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""
+    strong: bool = False
+
+
+@dataclass
+class Table:
+    """The first cell of each row names it. `brief` tables are the ones that a terminal shows."""
+
+    title: str
+    note: str
+    header: list[str]
+    brief: bool = True
+    rows: list[list[Cell]] = field(default_factory=list)
+    footnotes: list[str] = field(default_factory=list)
+
+    def measured(self, measure: Measure | None, *, signed: bool = False) -> Cell:
+        if measure is None:
+            return Cell("")
+        if measure.value is None:
+            return Cell("n/a", self.footnote(measure.message))
+        value = _number(measure.value, signed)
+        if measure.interval is None:
+            return Cell(value, self.footnote(measure.message))
+        low, high = (_number(end, signed) for end in measure.interval)
+        return Cell(value, f"[{low}, {high}]", strong=signed and measure.excludes_zero)
+
+    def footnote(self, message: str | None) -> str:
+        if not message:
+            return ""
+        if message not in self.footnotes:
+            self.footnotes.append(message)
+        return f"({self.footnotes.index(message) + 1})"
+
+
+def _number(value: float, signed: bool = False) -> str:
+    return f"{value:+z.3f}" if signed else f"{value:z.3f}"
+
+
+def evaluation_tables(evaluation: Evaluation) -> Iterator[Table]:
+    values = {score.name: score.metrics for score in evaluation.scores}
+    tables = [
+        *(_metric_table(title, note, names, values) for title, note, names in _GROUPS),
+        *_difference_tables(evaluation),
+        _anchor_table(evaluation),
+        _threshold_table(evaluation),
+        _variant_table(evaluation),
+        _metric_table(
+            "Fact scores read as probabilities",
+            "The gap between 1 − score and the share of true facts. A calibration narrows it.",
+            ("fact_ucce", "fact_qcce"),
+            values,
+            brief=False,
+        ),
+    ]
+    return (table for table in tables if table.rows and len(table.header) > 1)
+
+
+def _metric_table(
+    title: str,
+    note: str,
+    names: Sequence[str],
+    by_score: Mapping[str, Mapping[str, Measure]],
+    *,
+    signed: bool = False,
+    brief: bool = True,
+) -> Table:
+    names = [name for name in names if any(name in found for found in by_score.values())]
+    table = Table(title, note, ["Score", *(_TITLES[name] for name in names)], brief)
+    for score, found in by_score.items():
+        cells = [table.measured(found.get(name), signed=signed) for name in names]
+        table.rows.append([Cell(score), *cells])
+    return table
+
+
+def _difference_tables(evaluation: Evaluation) -> Iterator[Table]:
+    differences = {s.name: s.differences for s in evaluation.scores if s.differences}
+    note = (
+        f"Each score's metric minus that of `{evaluation.against}`, on the same resampled answers. "
+        "A star marks an interval that leaves out 0."
+    )
+    title = f"Difference from {evaluation.against}"
+    yield _metric_table(title, note, ("auroc", "auroc_within", "sc"), differences, signed=True)
+    others = ("auarc", "auc_pr_false", "auc_pr_true", "pc")
+    yield _metric_table(f"{title}, continued", "", others, differences, signed=True, brief=False)
+
+
+def _anchor_table(evaluation: Evaluation) -> Table:
+    table = Table(
+        "Across anchors",
+        "The mean and standard deviation, as each sample in turn is every row's anchor.",
+        ["Score", "SC", "PC", "Anchors"],
+    )
+
+    def cell(spread: Spread) -> Cell:
+        if spread.mean is None or spread.deviation is None:
+            return Cell("n/a", table.footnote(spread.message))
+        return Cell(_number(spread.mean), f"± {_number(spread.deviation)}")
+
+    for score in evaluation.scores:
+        if score.across_anchors:
+            sc, pc = score.across_anchors["sc"], score.across_anchors["pc"]
+            table.rows.append([Cell(score.name), cell(sc), cell(pc), Cell(str(sc.anchors))])
+    return table
+
+
+def _threshold_table(evaluation: Evaluation) -> Table:
+    table = Table(
+        f"What a threshold on {evaluation.main} buys",
+        "On these labelled facts. For a guarantee on new answers, use `gauss-uq calibrate`.",
+        ["max_uncertainty", "Facts kept", "True among them", "Answers that keep a false fact"],
+    )
+    for effect in evaluation.thresholds:
+        shares = effect.share_kept, effect.share_true, effect.answers_with_false_fact
+        cells = [Cell("none kept" if share is None else f"{share:.1%}") for share in shares]
+        table.rows.append([Cell(f"{effect.max_uncertainty:g}"), *cells])
+    return table
+
+
+def _variant_table(evaluation: Evaluation) -> Table:
+    by_anchor = any(variant.anchor_variation for variant in evaluation.variants)
+    table = Table(
+        "Convergence",
+        f"D is the mean inconsistency of `{evaluation.main}`. At equal references, lower settles "
+        "sooner." + " CV is its mean coefficient of variation over anchors." * by_anchor,
+        ["Variant", "References", "D", *["CV"] * by_anchor],
+    )
+    unknown = Measure(message="It needs at least 2 references.")
+    for variant in evaluation.variants:
+        inconsistency = variant.convergence.inconsistency if variant.convergence else unknown
+        cells = [Cell(f"{variant.mean_references:.3g}"), table.measured(inconsistency)]
+        cells += [table.measured(variant.anchor_variation)] * by_anchor
+        table.rows.append([Cell(variant.name), *cells])
+    return table
+
+
+def calibration_table(calibration: Calibration, rates: Sequence[float]) -> Table:
+    table = Table(
+        "What each error rate keeps",
+        "With `error_rate`, the filter keeps facts below the threshold. At most that share of "
+        "new answers from the same source will then keep a false fact.",
+        ["error_rate", "Threshold", "Facts kept", "Answers needed"],
+    )
+    points = {point.error_rate: point for point in calibration.operating_points}
+    for rate in sorted(set(rates)):
+        if point := points.get(rate):
+            threshold = "none" if point.threshold is None else _number(point.threshold)
+            cells = [Cell(threshold), Cell(f"{point.share_kept:.1%}")]
+        else:
+            cells = [Cell("too few answers"), Cell("")]
+        table.rows.append([Cell(f"{rate:g}"), *cells, Cell(f"{answers_needed(rate):,}")])
+    return table
