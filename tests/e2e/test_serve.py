@@ -11,6 +11,7 @@ from gauss_uq.cli import exit_codes
 from gauss_uq.cli.supervisor import redis_child
 from gauss_uq.errors import UnavailableError
 from support.programs import descendants, still_running, write_program
+from support.redis_server import RedisServer
 from support.service import free_port, result_of, running_service, wait_for
 
 
@@ -63,6 +64,18 @@ def test_it_outlives_each_child_and_its_own_death_then_stops_cleanly(tmp_path):
         assert second.process.wait(60) == exit_codes.OK
         assert not still_running(everyone)
         assert "Traceback" not in second.log()
+
+
+def test_a_given_redis_is_used_kept_off_the_childrens_command_lines_and_left_running(tmp_path):
+    with RedisServer() as redis:
+        with running_service(tmp_path, args=["--redis-url", redis.url]) as service:
+            for process in descendants(service.process.pid):
+                assert redis.url not in " ".join(process.cmdline())
+            with service.client() as client:
+                job = client.post("/score?wait=60", json=request(1937))
+            assert result_of(job)["status"] == "scored"
+        assert redis.client.keys(f"*{job.json()['id']}*")
+    assert not service.data_dir.exists()
 
 
 def test_a_stop_during_the_start_leaves_nothing_behind(tmp_path):

@@ -6,24 +6,21 @@ import re
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 
+from support.redis_server import wait_until
+
 GAUSS_UQ = (sys.executable, "-m", "gauss_uq")
 START_TIMEOUT = 300  # the first start downloads the models
 
 
 def wait_for(condition, what, timeout=60):
-    """Poll until `condition()` is true, and return its value."""
-    give_up = time.monotonic() + timeout
-    while not (value := condition()):
-        assert time.monotonic() < give_up, f"waited {timeout} s for {what}"
-        time.sleep(0.05)
-    return value
+    """`wait_until`, with the patience that starting a process needs."""
+    return wait_until(condition, timeout, what)
 
 
 @dataclass

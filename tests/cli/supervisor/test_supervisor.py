@@ -22,8 +22,8 @@ IDLE = "while :; do sleep 0.02; done"
 
 
 @pytest.fixture
-def supervisor():
-    with Roster(None) as roster:
+def supervisor(tmp_path):
+    with Roster(None, tmp_path / "scratch") as roster:
         supervisor = Supervisor(roster)
         with supervisor.handling_signals():
             yield supervisor
@@ -130,7 +130,7 @@ def listing(process, age=0):
 def test_the_next_start_ends_what_a_roster_file_lists(orphan, tmp_path):
     file = tmp_path / "children.json"
     file.write_bytes(listing(orphan))
-    with Roster(file):
+    with Roster(file, tmp_path / "scratch"):
         assert not still_running([orphan])
 
 
@@ -140,11 +140,12 @@ def test_a_stranger_with_a_reused_id_and_a_torn_file_are_left_alone(orphan):
     assert still_running([orphan])
 
 
-def test_the_watchdog_ends_the_children_of_a_killed_supervisor(orphan):
+def test_the_watchdog_ends_the_children_of_a_killed_supervisor(orphan, tmp_path):
     program = (
         "import os; from gauss_uq.cli.supervisor.roster import Roster\n"
-        "with Roster(None) as roster:\n"
+        f"with Roster(None, {str(tmp_path)!r}) as roster:\n"
         f"    roster.record({{'a': {orphan.pid}}}); os.kill(os.getpid(), 9)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGKILL
     wait_for(lambda: not still_running([orphan]), "the watchdog", 10)
+    wait_for(lambda: not tmp_path.exists(), "the scratch folder to go", 10)

@@ -10,6 +10,7 @@ SIGKILL is safe here: Redis has written its log before it answers, and leases br
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -26,14 +27,17 @@ _CLOCK_SLACK = 2.0
 
 
 class Roster:
-    def __init__(self, file: Path | None) -> None:
+    """Keeps its copy in `file`, if given. The watchdog also removes the `scratch` folder."""
+
+    def __init__(self, file: Path | None, scratch: Path) -> None:
         self._file = file
+        self._scratch = scratch
 
     def __enter__(self) -> Self:
         if self._file is not None and self._file.exists():
             kill_listed(self._file.read_bytes())
         self._watchdog = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-m", __name__, self._scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             bufsize=0,
@@ -97,14 +101,15 @@ def _is_running(pid: int, started: float) -> bool:
         return False
 
 
-def _watch() -> None:
+def _watch(scratch: str) -> None:
     # A service manager signals every process of a unit, and the watchdog must be the last to go.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     listing = b""
     while line := sys.stdin.buffer.readline():
         listing = line
     kill_listed(listing)
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    _watch()
+    _watch(sys.argv[1])

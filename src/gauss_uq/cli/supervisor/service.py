@@ -55,7 +55,7 @@ def run_service(flags: Mapping[str, object]) -> None:
                 log.warning(problem)
 
         # The roster comes before the port, which an orphan of a killed `serve` may still hold.
-        supervisor = Supervisor(stack.enter_context(Roster(roster_file)))
+        supervisor = Supervisor(stack.enter_context(Roster(roster_file, scratch)))
         listener = stack.enter_context(listen(settings.host, settings.port))
         server = authority(listener)
         gateway = _gateway(listener, env)
