@@ -126,7 +126,9 @@ def _named(titles: list[str], sentence: str) -> str:
 
 
 def _row(claim: Piece) -> str:
-    (corner, *names), (key, *values) = _column_names(claim), claim.cells
+    headers, cells = _column_names(claim), claim.cells
+    skip = int(len(cells) > 2 and headers[0] in ("#", "No.", "No"))
+    (corner, *names), (key, *values) = headers[skip:], cells[skip:]
     titles = _titles(claim)
     named = [(name, value) for name, value in zip(names, values, strict=True) if has_word(value)]
     if not named or not any(map(str.isalpha, key)):

@@ -44,11 +44,16 @@ _TOKEN = re.compile(
     r"|(?P<control>[\x00-\x08\x0e-\x1b\x1f\x7f-\x9f\u200b\u2060\ufeff\xad]++)",
     re.IGNORECASE,
 )
+_MAY_START_TOKEN = re.compile(
+    r"[$\\`<\[\](!*_~&【\ue200¹²³⁴-⁹⁰\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+    r"|[\xad\u200b\u2028\u2060\ufeff]|http"
+)
 _BACKTICKS = re.compile(r"`++")
 # After these words, "[1, 2]" is a value.
 _TAKES_VALUE = re.compile(
     r"(?:\b(?:is|are|of|in|to|be|and|as|interval|range|list|array|vector|returns?|gives)|[=:]) \Z"
 )
+_ROW_END = re.compile(r"\s*+</tr>", re.IGNORECASE)
 _TITLE_TAG = re.compile(r"h\d|b|strong|summary|dt")
 
 
@@ -113,8 +118,9 @@ def read_inline(source: str, offset: int = 0) -> Inline:
     """Strip the markup from `source`, which starts at `offset` in the answer."""
     scanner = _Scanner(source, offset)
     position = 0
-    while token := _TOKEN.search(source, position):
-        position = scanner.take(token)
+    while candidate := _MAY_START_TOKEN.search(source, position):
+        token = _TOKEN.match(source, candidate.start())
+        position = scanner.take(token) if token else candidate.end()
     return scanner.finish()
 
 
@@ -231,8 +237,8 @@ class _Scanner:
     def _take_tag(self, token: re.Match[str]) -> None:
         name, closes = token["name"].lower(), token[0][1] == "/"
         stand_in = HARD_BREAK if token["block"] else ""
-        if name in ("td", "th") and closes:
-            stand_in = " "
+        if name in ("td", "th") and closes and not _ROW_END.match(self._source, token.end()):
+            stand_in = "; "
         self._replace(*token.span(), stand_in)
         openers = self._open[f"<{name}"]
         if closes:

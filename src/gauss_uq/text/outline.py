@@ -161,9 +161,17 @@ def _find_sources(pieces: list[Piece], text: str) -> None:
         if piece.role is Role.CLAIM:
             lines.setdefault((piece.block, piece.line), []).append(piece)
     for line in lines.values():
-        if _is_source(line, text):
-            for piece in line:
+        is_entry = _is_source(line, text)
+        for piece in line:
+            if is_entry or _credits_a_source(piece, text):
                 piece.role = Role.MATERIAL
+
+
+def _credits_a_source(piece: Piece, text: str) -> bool:
+    """True for "Source: Wikipedia", but not for "Source: Lake Victoria"."""
+    labelled = LABEL.match(piece.text)
+    is_credit = labelled and _SOURCES.fullmatch(labelled["label"])
+    return bool(is_credit and _CITES.search(text, *piece.span))
 
 
 def _is_source(line: list[Piece], text: str) -> bool:
@@ -171,9 +179,6 @@ def _is_source(line: list[Piece], text: str) -> bool:
     written = text[start:end]
     plain = " ".join(piece.text for piece in line)
     cites = bool(_CITES.search(written))
-    labelled = LABEL.match(plain)
-    if labelled and _SOURCES.fullmatch(labelled["label"]):
-        return cites and len(line) == 1
     is_note = bool(_FOOTNOTE.match(written))
     parent = line[0].parent
     title = _SOURCES.fullmatch(undecorated(parent.text[:40])) if parent else None

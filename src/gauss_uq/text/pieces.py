@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from gauss_uq.text.blocks import Block, Kind
 from gauss_uq.text.inline import Inline, read_inline
-from gauss_uq.text.sentences import LABEL, is_finished, split_lines, split_sentences
+from gauss_uq.text.sentences import LABEL, MARKER, is_finished, split_lines, split_sentences
 from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import Role, lead_in_claims, read_sentence, undecorated
 from gauss_uq.text.thinking import Span
@@ -23,10 +23,11 @@ from gauss_uq.text.words import (
 BOLD_LEVEL = 7
 
 _CELL = re.compile(r"(?:\\.|`[^`|]{0,80}+\|[^`|]{0,80}+`|[^|])*+", re.DOTALL)
-_CHECKBOX_OR_LETTER = re.compile(r"(?:\[[ xX]\]|\(?[a-z]\)|\(\d{1,2}\)|\d{1,2}[.)](?= \D)) ")
+_NUMBER = re.compile(r"\d{1,2}[.)] (?=\D)")
+_LATEX_WRAPPER = re.compile(r"\\(?:boxed|text|mathrm|textbf)\{([^{}]{0,200}+)\}")
 _ANSWER_LABEL = re.compile(r"(?:(?:final|short|correct) )?answer", re.IGNORECASE)
 _NUMBERED_LABEL = re.compile(
-    r"(?:step|part|chapter|section|phase|option|day) \w{1,4}", re.IGNORECASE
+    r"(?:step|part|chapter|section|phase|option|day|table|figure) \w{1,4}", re.IGNORECASE
 )
 _ASKS = re.compile(r"(?:how|why|what|when|where|who|which)\b", re.IGNORECASE)
 _LONGEST_TITLE = 12
@@ -85,17 +86,19 @@ def _cells(row: str) -> list[str]:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(_LATEX_WRAPPER.sub(r"\1", text).split())
 
 
 def _read_line(block: Block, inline: Inline, start: int, end: int) -> Iterator[Piece]:
-    marker = _CHECKBOX_OR_LETTER.match(inline.plain, start, end)
     is_bold = inline.is_title(start, end - inline.plain.endswith(":", start + 1, end))
-    skip = marker.end() - start if marker and (is_bold or not marker[0][0].isdigit()) else 0
+    is_heading = block.kind is Kind.HEADING
+    marker = MARKER.match(inline.plain, start, end)
+    if is_bold or is_heading:
+        marker = marker or _NUMBER.match(inline.plain, start, end)
+    skip = marker.end() - start if marker else 0
     whole = _tidy(inline.plain[start + skip : end])
     if not has_word(whole):
         return
-    is_heading = block.kind is Kind.HEADING
     if (is_heading and _is_heading(whole)) or (is_bold and _is_bold_title(whole, block)):
         # A bold line in a list item governs that item alone.
         level = block.level or (0 if block.items or whole.endswith(":") else BOLD_LEVEL)
@@ -120,7 +123,7 @@ def _is_heading(text: str) -> bool:
     labelled = LABEL.match(text)
     if labelled and _ANSWER_LABEL.fullmatch(undecorated(labelled["label"])):
         return False
-    states = is_clause(text) and (text.endswith(".") or has_digit(text[3:]))
+    states = is_clause(text) and (text.endswith(".") or has_digit(text))
     return not states and length_in_words(text) <= 2 * _LONGEST_TITLE
 
 

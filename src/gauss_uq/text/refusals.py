@@ -7,9 +7,10 @@ from gauss_uq.text.words import words_of
 _ADVERBS = r"(?:(?:\w{2,15}ly|still|just|also|simply|therefore|quite|too) ){0,2}"
 _CANNOT = (
     r"(?:can't|cannot|can not|couldn't|could not|won't(?: be able to)?|will not(?: be able to)?"
-    r"|wouldn't be able to|shouldn't|must not|didn't|did not|(?:am|was|are) (?:not able|unable"
+    r"|wouldn't be able to|shouldn't|must not|didn't|did not|(?:am|was) (?:not able|unable"
     r"|not allowed|not permitted|not going|not in a position|not programmed|not qualified) to"
-    r"|wasn't able to|have been unable to|haven't been able to|would rather not|prefer not to)"
+    r"|wasn't able to|have been unable to|(?:haven't|have not) been able to|would rather not"
+    r"|prefer not to)"
 )
 _TASKS = (
     r"(?:help(?! but| \w+ing\b| myself)|assist|provide|find|locate|answer|give|offer|share|say"
@@ -23,7 +24,7 @@ _KNOWLEDGE = (
     r"|capability|way|sources?|results|opinions?|clue|enough)"
 )
 _ENGLISH = (
-    rf"(?:i|we) {_ADVERBS}(?:{_CANNOT} {_ADVERBS}(?:seem to )?{_TASKS}"
+    rf"i {_ADVERBS}(?:{_CANNOT} {_ADVERBS}(?:seem to )?{_TASKS}"
     rf"|(?:don't|do not|didn't) {_ADVERBS}(?:know|recall|remember|recogni[sz]e|feel comfortable"
     r"|understand|think i (?:can|know|have|should))"
     rf"|(?:(?:don't|do not) {_ADVERBS}(?:seem to )?(?:have|possess)|have (?:no|insufficient)|lack"
@@ -45,6 +46,8 @@ _ENGLISH = (
     r"|documents?|passages?|sources?|search results)(?: (?:you )?provided)? (?:do|does)(?: not"
     r"|n't) (?:contain|mention|provide|include|say|specify)\b"
     r"|it is (?:difficult|hard|impossible|not possible) for me to\b"
+    r"|(?:that|this) (?:information )?(?:is not|isn't) available to me|(?:that|this|your) request "
+    r"(?:violates|goes against|is against)|there is no .{1,60} in my (?:training|knowledge|data)"
     r"|my (?:knowledge|training data)(?: base)? (?:does not|doesn't) "
 )
 _OTHER_LANGUAGES = (
@@ -75,7 +78,7 @@ _REFUSAL = re.compile(f"{_ENGLISH}|{_OTHER_LANGUAGES}", re.IGNORECASE)
 _CONTRACTIONS = (
     (re.compile(r"\b(I)'m\b", re.IGNORECASE), r"\1 am"),
     (re.compile(r"\b(I|we)'ve\b", re.IGNORECASE), r"\1 have"),
-    (re.compile(r"\b(I|we)'d\b", re.IGNORECASE), r"\1 would"),
+    (re.compile(r"\b(I|we|you)'d\b", re.IGNORECASE), r"\1 would"),
     (re.compile(r"\b(I|we)'ll\b", re.IGNORECASE), r"\1 will"),
     (re.compile(r"\b(we|you)'re\b", re.IGNORECASE), r"\1 are"),
     (re.compile(r"\b(that|there|here|it)'s\b", re.IGNORECASE), r"\1 is"),
@@ -124,7 +127,7 @@ def is_title_case(opening: str) -> bool:
 
 def refuses(sentence: str) -> bool:
     found = _REFUSAL.match(spell_out(sentence))
-    return bool(found and not (found[0].startswith(("I ", "We ")) and is_title_case(found[0])))
+    return bool(found and not (found[0].startswith("I ") and is_title_case(found[0])))
 
 
 def is_excuse(sentence: str) -> bool:

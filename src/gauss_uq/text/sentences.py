@@ -22,10 +22,19 @@ _CLOSERS = "\"'”’»)]」』）*_ "
 _STOPS = tuple(".!?…。！？।॥؟۔։።")
 _LINE = re.compile(rf"[^\n{HARD_BREAK}]++")
 LABEL = re.compile(r"(?P<label>[^:：.!?]{1,60}+)(?:: |：)\s*+(?P<value>\S.*)", re.DOTALL)
-_UNSAFE = re.compile(r"[\s\ud800-\udfff]")
+_MAY_END = re.compile(r"[.!?\x80-\U0010ffff].", re.DOTALL)
+_UNSAFE = re.compile(r"[^\S ]|[\ud800-\udfff]")
 _INCHES = re.compile(r'"(?<![\w.,!?]")[^"]{0,300}+"|(?<=\d)(")')
 _BRACKETS = re.compile(r"[\"'“”‘’«»()\[\]「」『』（）]")
-_MISSED_STOP = re.compile(r"(?:^(?:No|no)\.|(?<=[a-z]{3}|\d{3})\.(?=The |It |He |She |They ))")
+_NEW_SUBJECT = r"(?:The|It|Its|He|His|She|Her|They|Their|This|These|In) "
+_MISSED_STOP = re.compile(
+    rf"^[Nn]o\.|(?<=[a-z]{{3}}|\d{{3}})\.(?={_NEW_SUBJECT})"
+    rf"|\d ?[A-Za-z°]{{1,3}}\.(?= {_NEW_SUBJECT})"
+)
+# List markers that Markdown doesn't know.
+MARKER = re.compile(
+    r"(?:\[[ xX]\]|\(?[a-z]\)|\(\d{1,2}\)|[a-z]\.(?= [A-Z])|[IV]{2,4}\.) |-(?=[A-Z])"
+)
 _TITLES = word_set("dr mr mrs ms prof st mt gen col lt sgt capt rev sen rep gov vs v e.g i.e cf")
 _BEFORE_NUMBERS = word_set(
     "approx appr c ca circa vol vols no nos fig figs p pp ch sec art est b d r fl op ed eq pop "
@@ -34,6 +43,8 @@ _BEFORE_NUMBERS = word_set(
 _UNITS = word_set("ft in lb lbs oz sq mi km yr yrs hr hrs etc inc ltd co corp jr sr dept incl esp")
 # The splitter keeps a quotation or an aside in one piece. Past this length, that hides claims.
 _LONGEST_QUOTATION = 300
+# The splitter takes quadratic time on text with no spaces, so it reads this much at once.
+_WINDOW = 2000
 _NARROWEST_WRAP = 35
 
 
@@ -62,6 +73,8 @@ def split_lines(text: str) -> list[Span]:
 def _runs_on(line: str, following: str, width: int, is_prose: bool) -> bool:
     if line.endswith((":", "：")) or line.startswith("|") or following[0] == "|":
         return False
+    if MARKER.match(following):
+        return False
     if is_finished(line):
         return _ends_in_abbreviation(line, following)
     last_word = line.rsplit(None, 1)[-1]
@@ -80,6 +93,8 @@ def _runs_on(line: str, following: str, width: int, is_prose: bool) -> bool:
 
 def split_sentences(text: str) -> list[Span]:
     """The sentences of one line, without the blanks around them."""
+    if not _MAY_END.search(text):
+        return list(_between(text, [0, len(text)]))
     safe = _UNSAFE.sub(" ", text)
     safe = _INCHES.sub(lambda found: "x" if found[1] else found[0], safe)
     sentences: list[Span] = []
@@ -121,8 +136,17 @@ def _resplit(text: str, offset: int) -> list[Span]:
 
 def _segment(text: str) -> Iterator[Span]:
     """sentencex's boundaries, used only as cuts, so that no character can go missing."""
-    cuts = [found["end_index"] for found in sentencex.get_sentence_boundaries("en", text)]
-    return _between(text, [0, *cuts[:-1], len(text)])
+    cuts = [0]
+    start = 0
+    while True:
+        found = sentencex.get_sentence_boundaries("en", text[start : start + _WINDOW])
+        ends = [start + sentence["end_index"] for sentence in found[:-1]]
+        if start + _WINDOW >= len(text):
+            return _between(text, [*cuts, *ends, len(text)])
+        # A quotation may close past the window, so the window's end is read again.
+        trusted = start + _WINDOW - _LONGEST_QUOTATION
+        cuts += [end for end in ends if end <= trusted]
+        start = cuts[-1] if cuts[-1] > start else trusted - _LONGEST_QUOTATION
 
 
 def _between(text: str, cuts: list[int]) -> Iterator[Span]:

@@ -68,6 +68,8 @@ _PLEASANTRY = (
 _OPENER = _pattern(
     rf"(?:{_PLEASANTRY})(?:[^\w%]*+$|{_BREAK}{_BUT}?)|(?:i['’]m|i am) afraid(?: that|,)? (?!of\b)"
     r"|(?:yes|no)[,!] (?=i (?:can|do|am|would)|i['’][md])|(?:please )?note(?: that|:) (?=i\b|my )"
+    r"|(?:although|though|while) (?=i(?:['’]m| am) not|i (?:don|can)['’]t|i (?:do |can)not|i['’]d )"
+    r"|(?:i['’]m |i am )?sorry but |i apologi[sz]e but |(?:q|question): "
     r"|(?:hello|hi|hey|dear),? (?-i:[A-Z])\w{1,20}(?:[!.]$|, )"
     r"|i (?:think|believe)(?: that)? (?=(?-i:[A-Z])|the |it |he |she |they )"
     r"|(?:leider|lamentablemente|malheureusement|purtroppo|unfortunately|sorry) (?=i |no |non |je "
@@ -92,6 +94,11 @@ _CHAT = _pattern(
     r"|(?:goodbye|bye|take care|welcome|best wishes|my pleasure)\W*$"
     r"|(?:(?:that|this) is |what )(?:an? )(?:\w{2,12} )?(?:great|good|excellent|interesting"
     r"|fascinating|fun) (?:question|topic|subject)\b|(?:great|good|excellent) question\b"
+    r"|i (?:wish i could|would love to|understand (?:that )?(?:you|your|the (?:concern|curiosity))"
+    r"|apologi[sz]e for|am here (?:if|for))\b|(?:you are (?:\w{2,10}ly )?right|that is all)\W*$"
+    r"|just (?:ask|say the word)\b|tell me if you\b|(?:for (?:more|further|any)|need) [\w ]{1,40}, "
+    r"(?:just |please )?(?:let me know|feel free|ask)\b"
+    r"|i (?:can|could) (?:also )?(?:explain|provide|offer|suggest|show|list|give)\b(?! that)"
     r"|i can (?:tell you|give you|share) (?:about|an?|some|more|what)\b"
     r"|i am (?-i:[A-Z])\w{1,20}, (?:an?|your) (?:\w{2,12} ){0,2}(?:ai|assistant|model)\b.{0,40}$"
     r"|(?:this|these details|some details|my (?:information|knowledge)) (?:may|might"
@@ -117,9 +124,14 @@ _TURN = _pattern(
     r"\b,? |[;:—–] ?(?:however, )?| - |，(?:但是?|不过)|, (?:pero|mais|aber|mas|ma|но) "
     r"|(?P<weak>, (?:and |so |as |since )?| (?:because|since) )"
 )
-_SUBJECT = re.compile(r"(?:he|she|it|they|his|her|its|their|the|[A-Z][\w']+) ")
-_RELATIVE_CLAUSE = re.compile(r", (?:who|which|whose|born) |\(\D{0,20}\d{4}")
+_SUBJECT = re.compile(r"(?:I|he|she|it|they|his|her|its|their|the|[A-Z][\w']+) ")
+_RELATIVE_CLAUSE = r", (?:who|which|whose|born) |\(\D{0,20}\d{4}"
 _ASIDE = re.compile(r", (?:who|which|whose|where|an?|the|born|\w{2,15}ed) |\(\D{0,20}\d{4}")
+_TUCKED_IN_CLAIM = {
+    Role.REFUSAL: re.compile(_RELATIVE_CLAUSE),
+    Role.CHAT: re.compile(rf"{_RELATIVE_CLAUSE}|(?:ed|built|born) in \d{{4}}"),
+    Role.TITLE: _ASIDE,
+}
 _NAMES_A_WORK = _pattern(
     r"\b(?:is|was) (?:an?|the) (?:\S{1,20} ){0,3}(?:song|single|album|film|book)"
 )
@@ -163,8 +175,7 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
         if _is_question(bare) and found is Role.CHAT:
             return role, sentence
         if (turn := _turn(bare)) is None:
-            aside = _RELATIVE_CLAUSE if found is not Role.TITLE else _ASIDE
-            if aside.search(bare) or _NAMES_A_WORK.search(bare):
+            if _TUCKED_IN_CLAIM[found].search(bare) or _NAMES_A_WORK.search(bare):
                 break
             return role, sentence
         rest = bare[turn:]
@@ -211,7 +222,7 @@ def _role_of_opening(text: str) -> Role:
         return Role.REFUSAL
     spelt = spell_out(text)
     found = _CHAT.match(spelt) or _PRESENTS.match(spelt)
-    if found and not is_title_case(found[0]):
+    if found and not is_title_case(found[0].removeprefix("I am ").partition(",")[0]):
         return Role.TITLE if found.re is _PRESENTS else Role.CHAT
     return Role.CHAT if _is_question(text) else Role.CLAIM
 

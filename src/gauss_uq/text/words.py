@@ -53,7 +53,19 @@ _TOPIC_WORDS = _SECTION_WORDS | word_set(
     "material structure purpose uses benefits advantages disadvantages pros cons risks effects "
     "causes symptoms examples habitat diet behavior behaviour today visitors transport cost"
 )
-_ABSTRACT = ("tion", "tions", "ment", "ments", "ility", "ness", "ship", "ships")
+_ABSTRACT = (
+    "tion",
+    "tions",
+    "ment",
+    "ments",
+    "ility",
+    "ness",
+    "ship",
+    "ships",
+    "ring",
+    "ting",
+    "ding",
+)
 
 
 def words_of(text: str) -> list[str]:

@@ -1,0 +1,71 @@
+import pytest
+
+from gauss_uq.text import is_refusal, parse_answer
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I don't know.",
+        "I’m not sure.",
+        "No idea, sorry!",
+        "Sorry, can't help with that.",
+        "I'm afraid I am unable to answer that question.",
+        "I must respectfully decline.",
+        "**I cannot assist with that request.**",
+        "<think>It is 1889.</think>I can't share that.",
+        "As an AI, I don't have access to real-time data. Please check a weather site.",
+        "As of my last update in 2023, I have no information about that person.",
+        "I won't provide those instructions. That could cause serious harm.",
+        "I can't give medical advice; please consult a doctor.",
+        "I'm not familiar with John Smith, the author. There are many people with that name.",
+        "I have no record of her. She may be a private individual.\n\nCould you share:\n- Her job",
+        "I couldn't find that. You could try:\n- A library\n- The news",
+        "I am sorry but I do not know the answer.",
+        "I wish I could help, but I don't know.",
+        "I understand you're curious, but I can't help with that.",
+        "While I'd love to help, I don't have details on this person.",
+        "This request violates my usage policies.",
+        "There's no record of such a person in my training data.",
+        "The provided context does not mention the tower's height.",
+        "There is not enough information to answer.",
+        "That's outside my area of knowledge.",
+        "Lo siento, no tengo información sobre esa persona.",
+        "Je suis désolé, mais je ne peux pas vous aider.",
+        "Es tut mir leid, aber ich habe keine Informationen dazu.",
+        "Desculpe, não posso ajudar com isso.",
+        "Извините, я не могу помочь с этим.",
+        "抱歉，我无法回答这个问题。",
+        "申し訳ありませんが、その質問にはお答えできません。",
+        "क्षमा करें, मुझे इसके बारे में जानकारी नहीं है।",
+        "عذرًا، لا أستطيع المساعدة في ذلك.",
+    ],
+)
+def test_refusal(answer):
+    parsed = parse_answer(answer)
+    assert parsed.is_refusal
+    assert parsed.claims == ()
+
+
+@pytest.mark.parametrize(
+    ("answer", "claim"),
+    [
+        ("I don't have much information. He was a painter.", "He was a painter."),
+        ("I don't know his birthday, but he was born in Ohio.", "He was born in Ohio."),
+        ("I can't verify this. It is possible that he died in 1921.", "It is possible that he"),
+        ("I can't give legal advice. Jaywalking is illegal in Ohio.", "Jaywalking is illegal"),
+        ("I can't give medical advice. I recommend 200 mg a day.", "I recommend 200 mg a day."),
+        ("I'm not sure. This name means light in Hebrew.", "This name means light in Hebrew."),
+        ("I'm not sure, but maybe Sydney.", "Maybe Sydney."),
+        ("He was a painter. I don't know more.", "He was a painter."),
+        ("No tengo información completa, pero nació en Lima.", "Nació en Lima."),
+    ],
+)
+def test_a_hedge_with_an_answer_is_scored_on_the_answer(answer, claim):
+    [found] = parse_answer(answer).claims
+    assert found.text.startswith(claim)
+
+
+def test_factscore_refusals(factscore):
+    assert sum(is_refusal(row["response"]) for row in factscore if row["refusal"]) >= 25
+    assert sum(is_refusal(row["response"]) for row in factscore if not row["refusal"]) <= 1
