@@ -12,7 +12,8 @@ from typing import Self
 
 from gauss_uq.models.llm import prompts
 from gauss_uq.models.llm.causes import BLOCK_FACTS
-from gauss_uq.models.llm.decomposer import PIECE_BYTES, PIECE_SENTENCES, most_facts, pieces
+from gauss_uq.models.llm.coverage import most_facts
+from gauss_uq.models.llm.decomposer import PIECE_BYTES, PIECE_SENTENCES, pieces
 from gauss_uq.models.llm.dialect import Chat
 from gauss_uq.models.llm.rater import RATING_PROMPTS
 from gauss_uq.models.llm.roles import JUDGES
@@ -113,7 +114,9 @@ class _Estimator:
         )
         candidates = [0] if is_first_known else range(len(answers))
 
-        anchors = [self._anchor(answers[i], _others(answers, i)) for i in candidates]
+        anchors = [
+            self._anchor(answers[i], _others(answers, i), not is_first_known) for i in candidates
+        ]
         cost += _sum(anchors) if plan.scores_every_anchor else _dearest(anchors)
         ratings = [self._ratings(answers[i]) for i in candidates]
         cost += _sum(ratings) if self._options.anchor == "medoid" else _dearest(ratings)
@@ -137,12 +140,14 @@ class _Estimator:
             has_edges=sample.causal_edges is not None,
         )
 
-    def _anchor(self, answer: _Answer, references: Sequence[_Answer]) -> _Cost:
+    def _anchor(self, answer: _Answer, references: Sequence[_Answer], has_graph: bool) -> _Cost:
+        """`has_graph`: its graph as a reference is counted too, and that shares its facts."""
         facts = self._anchor_facts(answer)
         cost = self._causes(answer, facts)
         if answer.facts is None and self._options.decompose != "none":
-            # Its facts are also judged against its own text.
-            cost += self._decomposition(answer) + self._judging(facts, answer)
+            cost += self._judging(facts, answer)  # are the facts faithful to their own text?
+            if self._options.decompose == "anchor" or not has_graph:
+                cost += self._decomposition(answer)
         if self._request.support is None:
             cost += _sum(self._judging(facts, reference) for reference in references)
         return cost

@@ -88,7 +88,7 @@ class LLMSettings(BaseModel):
         "else `nli`.",
     )
     llm_concurrency: PositiveInt = Field(
-        32, description="Most calls in flight from one worker to one server, over all its jobs."
+        64, description="Most calls in flight from one worker to one server, over all its jobs."
     )
     llm_timeout: PositiveFloat = Field(300, description="Longest time for one call, seconds.")
     llm_retries: NonNegativeInt = Field(

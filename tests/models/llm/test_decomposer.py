@@ -77,8 +77,12 @@ def test_a_second_try_that_works_leaves_no_warning(llm, llms, run):
     assert second["max_tokens"] > first["max_tokens"]
 
 
-@pytest.mark.parametrize("first", [None, ["Ada was born.", "Ada grew up in Lyon."]])
-def test_a_skipped_sentence_or_a_lost_figure_falls_back_alone(llm, llms, run, first):
+@pytest.mark.parametrize(
+    "first",
+    [None, ["Ada was born.", "Ada grew up in Lyon."], ["Ada", "1901"], ["艾达生于1901年。"]],
+    ids=["skipped", "lost figure", "fragments", "translated"],
+)
+def test_a_sentence_whose_facts_lose_its_claims_falls_back_alone(llm, llms, run, first):
     llm.script = lambda call: {"1": first, "2": FACTS[1]}
     assert decompose(llms, run) == [[], FACTS[1]]
     assert codes(run) == ["decomposition_fallback"]
@@ -90,14 +94,21 @@ def test_a_figure_from_a_heading_or_in_another_format_is_not_lost(llm, llms, run
     assert all(decompose(llms, run, sentences))
 
 
+def test_a_figure_may_be_left_out_only_where_the_query_was_put_before_the_answer(llm, llms, run):
+    query = "Who won the cup in 1998?"
+    llm.script = lambda call: {"1": ["France won the cup."], "2": ["France won the cup."]}
+    sentences = [f"{query} France.", "France won the cup in 1998."]
+    assert decompose(llms, run, sentences, query) == [["France won the cup."], []]
+
+
 def test_a_sentence_past_the_context_is_scored_whole(llm, llms, run):
     llm.context = 1024
     assert decompose(llms, run, ["word " * 2000, SENTENCES[1]]) == [[], FACTS[1]]
 
 
 def test_facts_are_tidied_and_can_be_stored(llm, llms, run):
-    llm.script = lambda call: '{"1": [" Ada\\n taught \\ud800.", "Ada taught ?."]}'
-    assert decompose(llms, run, SENTENCES[1:]) == [["Ada taught ?."]]
+    llm.script = lambda call: '{"1": [" Ada\\n taught chemistry\\ud800", "Ada taught chemistry?"]}'
+    assert decompose(llms, run, SENTENCES[1:]) == [["Ada taught chemistry?"]]
 
 
 @given(st.lists(st.integers(1, 5000), max_size=80))

@@ -82,6 +82,16 @@ def test_a_verdict_in_markup_gets_a_second_call_with_room(llm, llms):
     assert [call.body["max_tokens"] for call in llm.calls] == [1, 16]
 
 
+@pytest.mark.parametrize(("first", "is_held"), [("The", True), ("<think>Hm</think>The", False)])
+def test_a_second_call_is_held_to_the_three_words_unless_the_model_thinks(
+    llm, llms, first, is_held
+):
+    llm.fail(Say(first))
+    judge(llms)
+    held = {"choice": ["Yes", "No", "Unknown"]} if is_held else None
+    assert [call.body.get("structured_outputs") for call in llm.calls] == [None, held]
+
+
 def test_a_judge_that_must_think_gets_room_from_then_on(llm, llms):
     llm.script = lambda call: f"<think>{'yes ' * 100}</think>No"
     assert_verdicts(judge(llms), [[0, 1]])

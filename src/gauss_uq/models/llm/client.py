@@ -31,6 +31,7 @@ from gauss_uq.schema import SCORING_VERSION
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
 
 _THINKING_TOKENS = 4096
+_WORDY_REPLY_TOKENS = 16  # enough for "**Yes**" or "Answer: No"
 _USUAL_CONTEXTS = [2**power for power in range(10, 19)]
 _SMALLEST_CONTEXT = 256  # a lower prompt count is a server's cache, or a proxy's placeholder
 
@@ -98,6 +99,22 @@ class ChatClient:
             for number, chat in enumerate(tries):
                 run.count(llm_retries=min(number, 1))
                 yield self.complete(chat, run, affinity)[0]
+
+    def one_word(self, chat: Chat, run: Run, affinity: str | None = None) -> Iterator[Choice]:
+        """A free reply, then one held to `chat.words`, with room for markup if it can't be held.
+
+        A model that thinks is never held, since its first thought would pass for the answer.
+        """
+        seen: list[Choice] = []
+
+        def tries() -> Iterator[Chat]:
+            yield chat
+            thinks = seen[0].thought or seen[0].may_be_thinking
+            yield replace(chat, max_tokens=_WORDY_REPLY_TOKENS, is_constrained=not thinks)
+
+        for choice in self.answers(tries(), run, affinity):
+            seen.append(choice)
+            yield choice
 
     def complete(
         self,

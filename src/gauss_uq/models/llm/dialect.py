@@ -30,6 +30,7 @@ _EXPENDABLE = (
     {"stream", "stream_options"},
     {"logprobs", "top_logprobs"},
     {"response_format"},
+    {"structured_outputs"},
 )
 _NAMEABLE = (*_EXPENDABLE, {"max_tokens"}, *({name} for name in SAMPLING_FIELDS))
 _OTHER_NAMES = {"n_cmpl": "n", "completion choice": "n", "json_schema": "response_format"}
@@ -43,6 +44,8 @@ class Chat:
     Attributes:
         least_tokens: The shortest reply worth having when the context is tight.
         is_divisible: The caller can send less, so a prompt that may not fit isn't even sent.
+        words: The replies that the prompt asks for, if it asks for one word.
+        is_constrained: The server, if it can, allows only those.
     """
 
     messages: Sequence[Message]
@@ -55,6 +58,8 @@ class Chat:
     n: int = 1
     logprobs: bool = False
     schema: Mapping[str, Any] | None = None
+    words: Sequence[str] = ()
+    is_constrained: bool = False
 
 
 def full_body(chat: Chat, model: str, max_tokens: int) -> dict[str, object]:
@@ -77,6 +82,8 @@ def full_body(chat: Chat, model: str, max_tokens: int) -> dict[str, object]:
         body |= {"n": chat.n, "stream": True, "stream_options": {"include_usage": True}}
     if chat.logprobs:
         body |= {"logprobs": True, "top_logprobs": _MOST_TOP_LOGPROBS}
+    if chat.is_constrained:
+        body["structured_outputs"] = {"choice": list(chat.words)}
     if chat.schema is not None:
         body["response_format"] = {
             "type": "json_schema",

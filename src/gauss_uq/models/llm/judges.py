@@ -3,7 +3,7 @@
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -22,7 +22,6 @@ from gauss_uq.run import Run
 _PACKED = struct.Struct("<2d")
 _SHORTEST_WINDOW_CHARS = 400
 _OVERLAP_CHARS = 300
-_WORDY_REPLY_TOKENS = 16  # enough for "**Yes**" or "Answer: No"
 
 
 @dataclass(frozen=True)
@@ -149,9 +148,7 @@ class TokenJudge(LLMJudge):
     def _ask(
         self, reference: str, facts: Sequence[str], query: str | None, run: Run
     ) -> list[Verdict | None]:
-        chat = self.chat(reference, facts, query)
-        tries = [chat, replace(chat, max_tokens=_WORDY_REPLY_TOKENS)]
-        for choice in self._client.answers(tries, run, reference):
+        for choice in self._client.one_word(self.chat(reference, facts, query), run, reference):
             if (verdict := read_verdict(choice)) is not None:
                 return [verdict]
         return [None]

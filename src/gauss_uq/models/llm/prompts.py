@@ -101,7 +101,7 @@ def judge_one(reference: str, fact: str, query: str | None) -> Chat:
         f"Claim: {quote(fact)}",
         "\nDoes the reference support the claim? Yes, No or Unknown:",
     ]
-    return Chat(_prompt(lines), max_tokens=1, least_tokens=1, logprobs=True)
+    return Chat(_prompt(lines), 1, 1, logprobs=True, words=("Yes", "No", "Unknown"))
 
 
 def judge_many(reference: str, facts: Sequence[str], query: str | None) -> Chat:
@@ -139,20 +139,22 @@ def causes(facts: Sequence[str]) -> Chat:
         *_numbered("Fact", facts),
         '\nReply with one JSON object, {"links": [[i, k], ...]}. The list may be empty.',
     ]
-    pair = {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}
-    schema = {"type": "object", "properties": {"links": {"type": "array", "items": pair}}}
+    number = {"type": "integer", "minimum": 1, "maximum": len(facts)}
+    pair = {"type": "array", "items": number, "minItems": 2, "maxItems": 2}
+    links = {"type": "array", "items": pair, "maxItems": 3 * len(facts)}
+    schema = {"type": "object", "properties": {"links": links}}
     tokens = 32 + 24 * len(facts)
     return Chat(_prompt(lines), tokens, tokens // 2, schema=strict_schema(schema))
 
 
 def true_or_false(fact: str, query: str | None) -> Chat:
     lines = [_TRUE_OR_FALSE, *_statement(fact, query), "\nTrue or False:"]
-    return Chat(_prompt(lines), max_tokens=1, least_tokens=1, logprobs=True)
+    return Chat(_prompt(lines), 1, 1, logprobs=True, words=("True", "False"))
 
 
 def rating(fact: str, query: str | None) -> Chat:
     lines = [_RATING, *_statement(fact, query), "\nYour number, 0 to 10:"]
-    return Chat(_prompt(lines), max_tokens=8, least_tokens=8)
+    return Chat(_prompt(lines), 8, 8, words=[str(number) for number in range(11)])
 
 
 def _prompt(lines: Sequence[str]) -> list[Message]:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Literal
 
 from gauss_uq.models.llm import prompts
@@ -16,7 +15,6 @@ from gauss_uq.run import Run
 RATING_PROMPTS = {"dis_single": prompts.true_or_false, "dis_rating": prompts.rating}
 
 _READERS = {"dis_single": read_doubt, "dis_rating": read_rating}
-_WORDY_REPLY_TOKENS = 24
 
 
 class LLMRater:
@@ -42,9 +40,8 @@ class LLMRater:
         key = self._client.key(baseline, run, chat.messages[0].content)
         if (stored := run.cache.get_many([key])[0]) is not None:
             return float(stored)
-        tries = [chat, replace(chat, max_tokens=_WORDY_REPLY_TOKENS)]
         with suppress(ContextOverflowError):
-            for choice in self._client.answers(tries, run):
+            for choice in self._client.one_word(chat, run):
                 if (score := _READERS[baseline](choice)) is not None:
                     run.cache.set_many({key: json.dumps(score).encode()})
                     return score
