@@ -75,7 +75,8 @@ def test_two_columns_with_one_meaning(from_cells, name):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"reply": "It is in Paris.", "samples": ["a", "b"]}, "`reply` could be it"),
+        ({"llm": "It is in Paris.", "samples": ["a", "b"]}, "`llm` could be it"),
+        ({"model_answer": "Paris.", "samples": ["a", "b"]}, "`model_answer` could be it"),
         ({"response": None, "samples": ["a", "b"]}, "`response` is empty"),
         ({"text": "x"}, "has no `response`"),
         (BASE | {"alpha": 0.2}, "`options.alpha`"),

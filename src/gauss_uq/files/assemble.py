@@ -22,6 +22,7 @@ from gauss_uq.files.rows import BadRow, Record, Row, RowError, RowId
 from gauss_uq.schema import Options
 
 _PROSE_WORDS = 4
+_RESPONSE_ENDINGS = ("response", "answer", "output", "reply", "text", "generation", "prediction")
 
 
 def assemble(record: Record) -> Row | BadRow:
@@ -161,8 +162,10 @@ def _refuse_unnamed_response(request: dict[str, Any], extra: dict[str, Any]) -> 
     if "samples" not in request:
         return
     for name, value in extra.items():
-        is_prose = isinstance(value, str) and len(value.split(None, _PROSE_WORDS)) >= _PROSE_WORDS
-        if is_prose and not name.startswith("_") and name not in UNUSED_FIELDS:
+        if not isinstance(value, str) or name.startswith("_") or name in UNUSED_FIELDS:
+            continue
+        is_prose = len(value.split(None, _PROSE_WORDS)) >= _PROSE_WORDS
+        if is_prose or name.casefold().endswith(_RESPONSE_ENDINGS):
             raise RowError(
                 f"has no `response`, but {shown(name)} could be it. Rename it, {KEEP_HINT}."
             )
