@@ -3,10 +3,8 @@
 import hashlib
 import hmac
 import ipaddress
-from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Depends, Request
 from starlette.datastructures import Headers
 
 from gauss_uq.errors import ForbiddenError, UnauthorizedError
@@ -80,11 +78,3 @@ def _is_address(name: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-async def authenticate(request: Request) -> str:
-    access: Access = request.app.state.access
-    return access.owner(request.headers)
-
-
-Owner = Annotated[str, Depends(authenticate)]

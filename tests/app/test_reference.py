@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,16 @@ def examples_in(holder):
 def test_the_committed_document_is_current(http):
     is_current = http.get("/openapi.json").json() == json.loads(COMMITTED.read_text())
     assert is_current, "run: python -m gauss_uq_app.reference > openapi/openapi.json"
+
+
+def test_the_reference_page_loads_only_from_this_host(http):
+    page = http.get("/docs")
+    assert page.headers["content-security-policy"].startswith("default-src 'self';")
+    assets = re.findall(r'(?:src|href)="(?!data:)([^"]+)"', page.text)
+    assert len(assets) == 3
+    for asset in assets:
+        assert asset.startswith("docs/")
+        assert http.get(asset).status_code == 200
 
 
 def test_operation_ids_are_stable():

@@ -1,9 +1,13 @@
 """The clients against the real service."""
 
 import asyncio
+import re
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
+import gauss_uq
 from gauss_uq import AsyncClient, Calibration, Client, ScoreRequest, errors
 from gauss_uq_app.reference.examples import REPLIES, REQUESTS
 from support.gateway import running_gateway
@@ -92,3 +96,13 @@ def test_jobs_that_no_worker_takes():
                 client.job(job_id)
             first, again = (client.submit(REQUEST, idempotency_key="row 1") for _ in range(2))
             assert first.id == again.id
+
+
+def test_the_manuals_examples_run(service, scorer, monkeypatch, capsys):
+    monkeypatch.setattr(gauss_uq, "Scorer", lambda: nullcontext(scorer), raising=False)
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    code = "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    exec(code.replace("http://127.0.0.1:8000", service.url), {})
+    printed = capsys.readouterr().out.splitlines()
+    assert printed.count(KEPT) == 2
+    assert printed[-1].startswith("`samples`:")

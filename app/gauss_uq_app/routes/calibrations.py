@@ -5,12 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 
 from gauss_uq.schema import Calibration, StoredCalibration
-from gauss_uq_app.access import Owner
 from gauss_uq_app.bodies import read_body
 from gauss_uq_app.reference.examples import CALIBRATION_ID
 from gauss_uq_app.reference.operations import Reply, operation
 from gauss_uq_app.replies import location, reply
-from gauss_uq_app.state import jobs_of
+from gauss_uq_app.state import authenticate, jobs_of
 
 router = APIRouter(tags=["calibrations"])
 
@@ -28,8 +27,9 @@ CalibrationId = Annotated[
         body=Calibration,
     ),
 )
-async def store_calibration(request: Request, owner: Owner) -> Response:
+async def store_calibration(request: Request) -> Response:
     """Store the file that `gauss-uq calibrate` wrote. The same content always gets the same id."""
+    owner = authenticate(request)
     calibration = await read_body(request, owner, Calibration)
     stored = StoredCalibration(
         id=await jobs_of(request).put_calibration(owner, calibration),
@@ -47,8 +47,6 @@ async def store_calibration(request: Request, owner: Owner) -> Response:
         errors=[404],
     ),
 )
-async def get_calibration(
-    request: Request, owner: Owner, calibration_id: CalibrationId
-) -> Response:
+async def get_calibration(request: Request, calibration_id: CalibrationId) -> Response:
     """A calibration that this key stored."""
-    return reply(await jobs_of(request).get_calibration(owner, calibration_id))
+    return reply(await jobs_of(request).get_calibration(authenticate(request), calibration_id))

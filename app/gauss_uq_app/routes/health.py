@@ -1,14 +1,13 @@
 """Probes and metrics."""
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 from prometheus_client import generate_latest
 
 from gauss_uq.errors import UnavailableError
 from gauss_uq.schema import Health, NotReady, Ready
-from gauss_uq_app.access import authenticate
 from gauss_uq_app.reference.operations import Reply, operation
 from gauss_uq_app.replies import reply
-from gauss_uq_app.state import jobs_of
+from gauss_uq_app.state import authenticate, jobs_of
 
 router = APIRouter(tags=["operations"])
 
@@ -58,12 +57,12 @@ async def get_readiness(request: Request) -> Response:
 
 @router.get(
     "/metrics",
-    dependencies=[Depends(authenticate)],
     **operation(
         "getMetrics", "Read metrics", {200: Reply("Prometheus text.", "text/plain", "metrics")}
     ),
 )
 async def get_metrics(request: Request) -> Response:
     """Metrics of the whole service, and of this gateway's requests."""
+    authenticate(request)
     text = await jobs_of(request).metrics() + generate_latest(request.app.state.registry)
     return Response(text, media_type="text/plain; version=0.0.4")

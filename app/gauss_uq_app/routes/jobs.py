@@ -5,13 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 
 from gauss_uq.schema import Job
-from gauss_uq_app.access import Owner
 from gauss_uq_app.events import EventStream
 from gauss_uq_app.headers import wait_seconds
 from gauss_uq_app.reference.examples import JOB_ID
 from gauss_uq_app.reference.operations import WAITING, Reply, operation
 from gauss_uq_app.replies import job_reply
-from gauss_uq_app.state import jobs_of
+from gauss_uq_app.state import authenticate, jobs_of
 
 router = APIRouter(tags=["jobs"])
 
@@ -28,9 +27,9 @@ JobId = Annotated[str, Path(alias="id", description="The job's `id`.", examples=
         errors=[404, 422],
     ),
 )
-async def get_job(request: Request, owner: Owner, job_id: JobId) -> Response:
+async def get_job(request: Request, job_id: JobId) -> Response:
     """The job, at once or when it ends. An unknown, expired or another key's id is a 404."""
-    wait = wait_seconds(request)
+    owner, wait = authenticate(request), wait_seconds(request)
     return job_reply(request, await jobs_of(request).get(owner, job_id, wait=wait), waited=wait)
 
 
@@ -43,13 +42,13 @@ async def get_job(request: Request, owner: Owner, job_id: JobId) -> Response:
         errors=[404],
     ),
 )
-async def follow_job(request: Request, owner: Owner, job_id: JobId) -> Response:
+async def follow_job(request: Request, job_id: JobId) -> Response:
     """Server-sent events whose data is the job: `progress` at each change, and last `done`.
 
     If the job is deleted or Redis is lost, the last event is `problem`, with a problem document.
     If the stream ends with neither, the gateway is stopping: connect again.
     """
-    changes = jobs_of(request).events(owner, job_id)
+    changes = jobs_of(request).events(authenticate(request), job_id)
     # Taken before the headers go out, so that an unknown id is a 404 and not an event.
     return EventStream(await anext(changes), changes)
 
@@ -63,16 +62,16 @@ async def follow_job(request: Request, owner: Owner, job_id: JobId) -> Response:
         errors=[404],
     ),
 )
-async def cancel_job(request: Request, owner: Owner, job_id: JobId) -> Response:
+async def cancel_job(request: Request, job_id: JobId) -> Response:
     """Stop a queued or running job, and its LLM calls."""
-    return job_reply(request, await jobs_of(request).cancel(owner, job_id))
+    return job_reply(request, await jobs_of(request).cancel(authenticate(request), job_id))
 
 
 @router.delete(
     "/jobs/{id}",
     **operation("deleteJob", "Erase a job", {204: Reply("The job is gone.")}, errors=[404]),
 )
-async def delete_job(request: Request, owner: Owner, job_id: JobId) -> Response:
+async def delete_job(request: Request, job_id: JobId) -> Response:
     """Stop the job if it is running, then erase it and the texts cached for it."""
-    await jobs_of(request).delete(owner, job_id)
+    await jobs_of(request).delete(authenticate(request), job_id)
     return Response(status_code=204)

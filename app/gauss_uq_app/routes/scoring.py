@@ -6,12 +6,11 @@ from fastapi.concurrency import run_in_threadpool
 from gauss_uq.pipeline.estimate import estimate
 from gauss_uq.pipeline.plan import plan_request
 from gauss_uq.schema import Estimate, FilterRequest, Job, ScoreRequest
-from gauss_uq_app.access import Owner
 from gauss_uq_app.bodies import read_body
 from gauss_uq_app.headers import idempotency_key, wait_seconds
 from gauss_uq_app.reference.operations import IDEMPOTENCY, WAITING, Reply, operation
 from gauss_uq_app.replies import job_reply, reply
-from gauss_uq_app.state import jobs_of, settings_of
+from gauss_uq_app.state import authenticate, jobs_of, settings_of
 
 router = APIRouter(tags=["scoring"])
 
@@ -29,9 +28,9 @@ _ACCEPTED = Reply("The job is stored, and will end. Poll its `Location`.", Job, 
         errors=[404],
     ),
 )
-async def score(request: Request, owner: Owner) -> Response:
+async def score(request: Request) -> Response:
     """Start a job that scores an answer, and each of its facts, against other answers."""
-    return await _submit(request, owner, ScoreRequest)
+    return await _submit(request, ScoreRequest)
 
 
 @router.post(
@@ -45,12 +44,12 @@ async def score(request: Request, owner: Owner) -> Response:
         errors=[404, 409],
     ),
 )
-async def filter_facts(request: Request, owner: Owner) -> Response:
+async def filter_facts(request: Request) -> Response:
     """Score and filter an answer, or filter a finished job (`job_id`) with no model call.
 
     The result's `filter.text` is the answer without the dropped facts.
     """
-    return await _submit(request, owner, FilterRequest)
+    return await _submit(request, FilterRequest)
 
 
 @router.post(
@@ -62,14 +61,16 @@ async def filter_facts(request: Request, owner: Owner) -> Response:
         body=ScoreRequest,
     ),
 )
-async def estimate_cost(request: Request, owner: Owner) -> Response:
+async def estimate_cost(request: Request) -> Response:
     """The LLM calls and tokens that a `/score` body could use, without running it."""
-    body, settings = await read_body(request, owner, ScoreRequest), settings_of(request)
+    body = await read_body(request, authenticate(request), ScoreRequest)
+    settings = settings_of(request)
     plan = plan_request(body, settings)
     return reply(await run_in_threadpool(estimate, body, plan, settings))
 
 
-async def _submit(request: Request, owner: str, model: type[ScoreRequest]) -> Response:
+async def _submit(request: Request, model: type[ScoreRequest]) -> Response:
+    owner = authenticate(request)
     wait, key = wait_seconds(request), idempotency_key(request)
     body = await read_body(request, owner, model)
     job = await jobs_of(request).submit(owner, body, idempotency_key=key, wait=wait)

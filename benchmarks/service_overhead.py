@@ -1,0 +1,208 @@
+"""What the service costs on top of the models: three ratios from one run, with default settings.
+
+    python benchmarks/service_overhead.py answers.jsonl
+
+1. The share of a lone request's latency in which no model batch is running. The gpu worker is
+   the real one, with a stopwatch around each batch.
+2. Answers a second under 8 clients, against a `Scorer` in this process, at the better of 1 and 8
+   threads. They take turns on the same rows, each with cold caches.
+3. A cached request's median latency, against `/healthz`, on one kept-alive connection.
+"""
+
+import argparse
+import http.client
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from statistics import median
+
+import httpx
+import psutil
+
+from gauss_uq import Client, Result, Scorer
+from gauss_uq.files import read_rows
+from gauss_uq.jobs.redis_config import redis_arguments
+from gauss_uq.models.local.lanes import Lanes
+from gauss_uq.settings import load_settings
+from gauss_uq_workers.main import run_worker
+
+CLIENTS = 8
+SAMPLES = 10
+ROUNDS = 2
+CACHED_REQUESTS = 500
+TIMED_WORKER = "--timed-worker"
+
+
+def run_timed_worker(batch_log: Path) -> None:
+    """The gpu worker, writing down when each model batch starts and ends."""
+    untimed = Lanes.map
+
+    def timed_map(lanes, work, batches, run):
+        def timed(batch):
+            started = time.time()
+            output = work(batch)
+            log.write(f"{started} {time.time()}\n".encode())
+            return output
+
+        return untimed(lanes, timed, batches, run)
+
+    Lanes.map = timed_map
+    with batch_log.open("ab", buffering=0) as log:
+        run_worker("gpu", load_settings())
+
+
+@contextmanager
+def service(folder: Path) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    redis_socket, url = folder / "redis.sock", f"http://127.0.0.1:{port}"
+    env = os.environ | {"GAUSS_UQ_REDIS_URL": f"unix://{redis_socket}", "GAUSS_UQ_PORT": str(port)}
+    place = ["--dir", folder, "--port", "0", "--unixsocket", redis_socket]
+    commands = [
+        ["redis-server", *redis_arguments(load_settings()), *place],
+        [sys.executable, "-m", "gauss_uq", "gateway"],
+        [sys.executable, "-m", "gauss_uq", "worker", "cpu"],
+        [sys.executable, __file__, TIMED_WORKER, folder / "batches"],
+    ]
+    with ExitStack() as stack:
+        log = stack.enter_context((folder / "log").open("w"))
+        processes = []
+        for command in commands:
+            process = subprocess.Popen(command, env=env, stdout=log, stderr=log)
+            processes.append(stack.enter_context(process))
+            stack.callback(process.terminate)
+        while all(process.poll() is None for process in processes):
+            with suppress(httpx.TransportError):
+                if httpx.get(f"{url}/readyz").is_success:
+                    break
+            time.sleep(0.5)
+        else:
+            sys.exit(f"The service didn't start:\n{(folder / 'log').read_text()}")
+        yield url
+
+
+def covered(intervals: list[tuple[float, float]], start: float, end: float) -> float:
+    """The seconds between `start` and `end` that lie in at least one interval."""
+    total = 0.0
+    for low, high in sorted(intervals):
+        low, high = max(low, start), min(high, end)
+        if high > low:
+            total, start = total + high - low, high
+    return total
+
+
+def time_outside_models(client: Client, requests: list[dict], batch_log: Path) -> None:
+    windows = []
+    for request in requests:
+        started = time.time()
+        client.score(request)
+        windows.append((started, time.time()))
+    batches = [tuple(map(float, line.split())) for line in batch_log.read_text().splitlines()]
+    latency = sum(end - start for start, end in windows) / len(windows)
+    outside = latency - sum(covered(batches, *window) for window in windows) / len(windows)
+    print(
+        f"Time outside model inference: {outside / latency:.1%} "
+        f"({outside * 1000:.0f} of {latency * 1000:.0f} ms a request; target at most 5%)"
+    )
+
+
+def cpu_seconds() -> float:
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return sum(sum(process.cpu_times()[:2]) for process in family)
+
+
+def throughput(client: Client, requests: list[dict], warm_up: dict) -> None:
+    wall, cpu = Counter(), Counter()
+    with Scorer() as alone, Scorer() as threaded:
+        threaded.models = alone.models
+        alone.score(warm_up)
+        ways: dict[str, tuple[Callable[[dict], Result], int]] = {
+            "service": (client.score, CLIENTS),
+            "1 thread": (alone.score, 1),
+            f"{CLIENTS} threads": (threaded.score, CLIENTS),
+        }
+        for turn in range(ROUNDS):
+            for name in list(ways)[:: -1 if turn % 2 else 1]:
+                score, threads = ways[name]
+                started, spent = time.perf_counter(), cpu_seconds()
+                with ThreadPoolExecutor(threads) as pool:
+                    list(pool.map(score, requests[turn::ROUNDS]))
+                wall[name] += time.perf_counter() - started
+                cpu[name] += cpu_seconds() - spent
+    best = min(ways.keys() - {"service"}, key=wall.get)
+    print(f"Throughput against in-process: {wall[best] / wall['service']:.2f}x (target 0.9x)")
+    for name in ways:
+        print(
+            f"  {name:10} {len(requests) / wall[name]:.2f} answers a second, "
+            f"{cpu[name] / len(requests):.2f} CPU seconds each, {cpu[name] / wall[name]:.2f} cores"
+        )
+
+
+def cached_latency(url: str, request: dict) -> None:
+    body = json.dumps(request).encode()
+    address = url.removeprefix("http://")
+    with httpx.Client(base_url=url) as usual, closing(http.client.HTTPConnection(address)) as bare:
+
+        def by_http_client(method: str, path: str, content: bytes | None) -> bytes:
+            bare.request(method, path, content)
+            return bare.getresponse().read()
+
+        def by_httpx(method: str, path: str, content: bytes | None) -> bytes:
+            return usual.request(method, path, content=content).content
+
+        # A client's own time counts on both sides, so the lighter client is the harder test.
+        for name, send in (("httpx", by_httpx), ("http.client", by_http_client)):
+            health, cached = [], []
+            for _ in range(CACHED_REQUESTS):
+                started = time.perf_counter()
+                send("GET", "/healthz", None)
+                between = time.perf_counter()
+                reply = send("POST", "/score", body)
+                cached.append(time.perf_counter() - between)
+                health.append(between - started)
+                if not json.loads(reply)["result"]["cached"]:
+                    sys.exit("The request wasn't served from the cache.")
+            print(
+                f"Cached request against /healthz, by {name}: "
+                f"{median(cached) / median(health):.2f}x "
+                f"({median(cached) * 1000:.2f} and {median(health) * 1000:.2f} ms; target 3x)"
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("answers", type=Path, help="rows with `response` and `samples`")
+    parser.add_argument("--rows", type=int, default=48, help="for throughput")
+    parser.add_argument("--lone-rows", type=int, default=16, help="for latency")
+    arguments = parser.parse_args()
+    rows = islice(read_rows(arguments.answers), 1 + arguments.lone_rows + arguments.rows)
+    warm_up, *requests = (
+        {"response": row.request["response"], "samples": row.request["samples"][:SAMPLES]}
+        for row in rows
+    )
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        service(Path(folder)) as url,
+        Client(url) as client,
+    ):
+        print(f"{SAMPLES} samples a request, on {client.score(warm_up).models.backend}")
+        time_outside_models(client, requests[: arguments.lone_rows], Path(folder, "batches"))
+        cached_latency(url, warm_up)
+        throughput(client, requests[arguments.lone_rows :], warm_up)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == [TIMED_WORKER]:
+        run_timed_worker(Path(sys.argv[2]))
+    else:
+        main()
