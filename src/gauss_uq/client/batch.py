@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Self
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from tqdm import tqdm
 
 from gauss_uq.client.exchange import Steps
 from gauss_uq.client.session import Fields, Session
@@ -35,22 +34,17 @@ class Batch:
         self.workers = min(concurrency, len(self._pending))
         if progress is None:
             progress = sys.stderr.isatty() or "ipykernel" in sys.modules
-        self._bar = Progress(
-            *Progress.get_default_columns(),
-            MofNCompleteColumn(),
-            console=Console(stderr=True, quiet=not progress),
-            disable=not progress,
-            redirect_stdout=False,
+        # tqdm, since Rich's bar stands still in a notebook that lacks ipywidgets.
+        self._bar = tqdm(
+            total=len(self._pending), desc="Scoring", unit="answer", disable=not progress
         )
-        self._task = self._bar.add_task("Scoring", total=len(self._pending))
 
     def __enter__(self) -> Self:
-        self._bar.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._pending.clear()
-        self._bar.stop()
+        self._bar.close()
 
     def work(self) -> Steps[None]:
         """One worker's steps: score rows until none is left."""
@@ -63,7 +57,7 @@ class Batch:
                 self._outcomes[index] = yield from self._session.score(request, self._fields)
             except GaussError as error:
                 self._outcomes[index] = error
-            self._bar.advance(self._task)
+            self._bar.update()
 
     def outcomes(self) -> list[Result | GaussError]:
         return [self._outcomes[index] for index in range(len(self._outcomes))]
