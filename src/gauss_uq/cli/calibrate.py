@@ -63,7 +63,8 @@ def calibrate(
         file, split, limit, documents, serper, write_labels, cache, concurrency, flags
     )
     study = run_study(reading, [Variant()], [output], in_full=False)
-    observations = [answer.base for answer in study.answers]
+    # Leaving out the answers that nothing bears out would make the thresholds too lenient.
+    observations = study.scored
     calibration = fit_calibration(observations, rates)
     write_text(output, calibration.model_dump_json(indent=1) + "\n")
     covered = coverage(study)

@@ -17,20 +17,20 @@ _CELLS_AT_ONCE = 100_000  # small enough for the processor's cache
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Statistic:
     """A value and its resampled values, or the message that says why there is none."""
 
     value: float | None = None
     resampled: Floats | None = None
     message: str | None = None
 
-    def minus(self, other: "Estimate") -> "Estimate":
+    def minus(self, other: "Statistic") -> "Statistic":
         """The paired difference: both sides were measured on the same resamples."""
         if self.value is None or other.value is None:
-            return Estimate(message=(self if self.value is None else other).message)
+            return Statistic(message=(self if self.value is None else other).message)
         if self.resampled is None or other.resampled is None:
-            return Estimate(self.value - other.value, message=self.message or other.message)
-        return Estimate(self.value - other.value, self.resampled - other.resampled)
+            return Statistic(self.value - other.value, message=self.message or other.message)
+        return Statistic(self.value - other.value, self.resampled - other.resampled)
 
     def measure(self) -> Measure:
         if self.resampled is None:
@@ -56,29 +56,29 @@ class Bootstrap:
         scores: Floats,
         targets: Floats,
         owners: NDArray[np.intp],
-    ) -> Estimate:
+    ) -> Statistic:
         """A metric over items, of which `owners` gives the answers."""
         try:
             value = once(scores, targets)
         except UndefinedMetricError as error:
-            return Estimate(message=error.detail)
+            return Statistic(message=error.detail)
         return self._resample(value, lambda counts: weighted(scores, targets, counts), owners)
 
-    def mean(self, by_answer: Floats, message: str) -> Estimate:
+    def mean(self, by_answer: Floats, message: str) -> Statistic:
         """The mean over the answers that aren't NaN; `message` if all are."""
         owners = np.flatnonzero(~np.isnan(by_answer))
         if not owners.size:
-            return Estimate(message=message)
+            return Statistic(message=message)
         values = by_answer[owners]
         return self._resample(
             float(values.mean()), lambda counts: weighted_metrics.mean(values, counts), owners
         )
 
     def _resample(
-        self, value: float, statistic: Callable[[Floats], Floats], owners: NDArray[np.intp]
-    ) -> Estimate:
+        self, value: float, of_counts: Callable[[Floats], Floats], owners: NDArray[np.intp]
+    ) -> Statistic:
         if np.unique(owners).size < MIN_ANSWERS:
-            return Estimate(value, message=f"An interval needs at least {MIN_ANSWERS} answers.")
+            return Statistic(value, message=f"An interval needs at least {MIN_ANSWERS} answers.")
         step = max(_CELLS_AT_ONCE // owners.size, 1)
         chunks = (self._counts[start : start + step] for start in range(0, len(self._counts), step))
-        return Estimate(value, np.concatenate([statistic(chunk[:, owners]) for chunk in chunks]))
+        return Statistic(value, np.concatenate([of_counts(chunk[:, owners]) for chunk in chunks]))

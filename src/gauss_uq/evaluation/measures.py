@@ -8,7 +8,7 @@ import numpy as np
 from gauss_uq.errors import UndefinedMetricError
 from gauss_uq.evaluation import metrics
 from gauss_uq.evaluation import weighted_metrics as weighted
-from gauss_uq.evaluation.bootstrap import Bootstrap, Estimate
+from gauss_uq.evaluation.bootstrap import Bootstrap, Statistic
 from gauss_uq.evaluation.outcomes import Answer, Observation
 from gauss_uq.evaluation.series import Series, settled
 from gauss_uq.evaluation.summary import Spread
@@ -27,19 +27,19 @@ _CALIBRATION_ERRORS = {
 }
 
 
-def estimate_metrics(series: Series, bootstrap: Bootstrap) -> dict[str, Estimate]:
-    estimates: dict[str, Estimate] = {}
+def estimate_metrics(series: Series, bootstrap: Bootstrap) -> dict[str, Statistic]:
+    estimates: dict[str, Statistic] = {}
     for measure, is_scored, items in (
         (_of_facts, series.scores_facts, "facts"),
         (_of_answers, series.scores_answers, "answers"),
     ):
         found = measure(series, bootstrap)
-        missing = Estimate(message=f"This method gave {items} no score.")
+        missing = Statistic(message=f"This method gave {items} no score.")
         estimates |= found if is_scored else dict.fromkeys(found, missing)
     return estimates
 
 
-def _of_facts(series: Series, bootstrap: Bootstrap) -> dict[str, Estimate]:
+def _of_facts(series: Series, bootstrap: Bootstrap) -> dict[str, Statistic]:
     pooled = partial(bootstrap.metric, owners=series.owners)
     scores, is_true, is_false = series.facts, series.is_true, 1 - series.is_true
     return {
@@ -54,16 +54,16 @@ def _of_facts(series: Series, bootstrap: Bootstrap) -> dict[str, Estimate]:
     }
 
 
-def _within_answers(series: Series, bootstrap: Bootstrap) -> Estimate:
+def _within_answers(series: Series, bootstrap: Bootstrap) -> Statistic:
     answers = series.by_answer(series.facts), series.by_answer(1 - series.is_true)
     try:
         metrics.within_answer_auroc(*answers)
     except UndefinedMetricError as error:
-        return Estimate(message=error.detail)
+        return Statistic(message=error.detail)
     return bootstrap.mean(metrics.auroc_of_each(*answers), "")
 
 
-def _of_answers(series: Series, bootstrap: Bootstrap) -> dict[str, Estimate]:
+def _of_answers(series: Series, bootstrap: Bootstrap) -> dict[str, Statistic]:
     estimates = {}
     for prefix, target, chosen in (
         ("", _share_true, _CORRELATIONS | _CALIBRATION_ERRORS),
@@ -93,7 +93,7 @@ def _anchor_quality(observation: Observation) -> float | None:
     return None if rating is None else (rating + observation.share_true) / 2
 
 
-def estimate_veracity_gain(series: Series, bootstrap: Bootstrap) -> dict[int, Estimate]:
+def estimate_veracity_gain(series: Series, bootstrap: Bootstrap) -> dict[int, Statistic]:
     """For each k, the mean gain over the answers in which the rank filter keeps a labelled fact."""
     if not series.scores_facts:
         return {}

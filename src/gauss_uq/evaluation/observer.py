@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from gauss_uq.errors import LimitExceededError, LLMError
+from gauss_uq.errors import InvalidRequestError, LimitExceededError, LLMError
 from gauss_uq.evaluation.labelled_rows import is_model_labelled
 from gauss_uq.evaluation.labelling.labeller import Labeller
 from gauss_uq.evaluation.outcomes import PLAIN_SUPPORT, Answer, Cause, Label, LeftOut, Observation
@@ -73,27 +73,34 @@ class Observer:
             if status != "scored":
                 return LeftOut(row.line, row.id, status, _NOT_SCORED[status] + under)
             if not observation.is_labelled:
-                return self._unlabelled(observation.labels, under)
+                return self._unlabelled(observation, under)
         anchors = self._every_anchor(variants[0]) if self._in_full else {}
         return Answer(row.line, row.id, observations, anchors, tuple(dict.fromkeys(self._notes)))
 
-    def _unlabelled(self, labels: list[Label], under: str) -> LeftOut:
-        failure = next((label.failure for label in labels if label.failure), None)
+    def _unlabelled(self, observation: Observation, under: str) -> LeftOut:
+        failure = next((label.failure for label in observation.labels if label.failure), None)
         if failure:
             message = f"Labelling failed. {failure}"
         else:
             message = "The evidence settled no fact." if self._labeller.has_source else _NO_LABELS
         cause: Cause = "failed" if failure else "unlabelled"
-        return LeftOut(self._row.line, self._row.id, cause, message + under, labels)
+        return LeftOut(self._row.line, self._row.id, cause, message + under, observation)
 
     def _observe(self, variant: Variant) -> Observation:
         row = variant.apply(self._row, self._samples)
         samples, wanted = row.request.get("samples"), variant.changes.get("samples", self._samples)
         if isinstance(samples, list) and len(samples) < (wanted or 0):
             self._notes.append(f"There are fewer samples than the {wanted} asked for.")
-        if parse_model(Options, row.request["options"]).anchor != "first":
-            row = _response_among_samples(row)
+        anchor = parse_model(Options, row.request["options"]).anchor
+        row = row if anchor == "first" else _response_among_samples(row)
         parsed = parse_model(ScoreRequest, row.request)
+        can_label_any = self._labeller.has_source or _every_sample_has_labels(row)
+        if anchor in ("medoid", "median") and not can_label_any:
+            # Keeping just the rows whose labelled sample happens to be chosen would bias the rest.
+            raise InvalidRequestError(
+                f"`{anchor}` may choose any sample, so each needs `facts` and `labels`. "
+                "Add them, or use --documents or --serper."
+            )
         evidence = self._gather(parsed, variant)
         self.base_evidence = self.base_evidence or evidence
         changes = parsed.options.model_dump(include=_WEIGHTS | {"structure"})

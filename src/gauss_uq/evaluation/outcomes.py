@@ -90,14 +90,14 @@ class LeftOut:
     """A row that takes no part in the metrics, and why.
 
     Attributes:
-        labels: Its facts' labels, if it got so far.
+        unlabelled: Its scores, if it was scored but no fact of it could be labelled.
     """
 
     line: int
     id: str | int | None
     cause: Cause
     message: str
-    labels: list[Label] = field(default_factory=list)
+    unlabelled: Observation | None = None
 
 
 def provenance(labels: list[Label]) -> Provenance:

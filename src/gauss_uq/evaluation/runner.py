@@ -22,7 +22,7 @@ from gauss_uq.evaluation.labelled_rows import labelled_record, unchanged_record
 from gauss_uq.evaluation.labelling.labeller import Labeller
 from gauss_uq.evaluation.labelling.sources import Source
 from gauss_uq.evaluation.observer import Observer
-from gauss_uq.evaluation.outcomes import Answer, LeftOut
+from gauss_uq.evaluation.outcomes import Answer, LeftOut, Observation
 from gauss_uq.evaluation.variants import Variant
 from gauss_uq.files import BadRow, Row, read_rows
 from gauss_uq.models.registry import Models
@@ -47,6 +47,12 @@ class Study:
     left_out: list[LeftOut]
     records: list[dict[str, Any]]
     usage: Usage
+
+    @property
+    def scored(self) -> list[Observation]:
+        """The answers, and the rows whose every fact the labeller left in doubt."""
+        in_doubt = (row.unlabelled for row in self.left_out if row.unlabelled)
+        return [*(answer.base for answer in self.answers), *in_doubt]
 
 
 def choose_rows(source: Path | str, split: str | None, limit: int | None) -> list[Row | BadRow]:

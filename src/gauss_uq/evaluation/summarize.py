@@ -8,7 +8,7 @@ import numpy as np
 
 from gauss_uq.errors import InvalidRequestError
 from gauss_uq.evaluation import curves, measures
-from gauss_uq.evaluation.bootstrap import Bootstrap, Estimate
+from gauss_uq.evaluation.bootstrap import Bootstrap, Statistic
 from gauss_uq.evaluation.outcomes import Answer, Observation, provenance
 from gauss_uq.evaluation.runner import Study
 from gauss_uq.evaluation.series import Series
@@ -82,7 +82,7 @@ def check_against(name: str, scores: Sequence[str]) -> None:
 def coverage(study: Study) -> Coverage:
     base = [answer.base for answer in study.answers]
     labels = [label for each in base for label in each.labels]
-    everywhere = labels + [label for row in study.left_out for label in row.labels]
+    everywhere = [label for each in study.scored for label in each.labels]
     notes = Counter(note for answer in study.answers for note in answer.notes)
     if len({each.result.fingerprint for each in base}) > 1:
         notes["Their options differ, so their scores aren't all on one scale."] = len(base)
@@ -116,8 +116,8 @@ def _warnings(answers: Sequence[Answer]) -> dict[str, dict[str, int]]:
 def _score(
     variant: Variant,
     series: Series,
-    estimates: dict[str, Estimate],
-    rival: dict[str, Estimate],
+    estimates: dict[str, Statistic],
+    rival: dict[str, Statistic],
     answers: Sequence[Answer],
     bootstrap: Bootstrap,
 ) -> ScoreSummary:

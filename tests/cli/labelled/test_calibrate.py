@@ -33,6 +33,16 @@ def test_the_file_filters_as_the_command_says(cli, write, scorer):
         scorer.filter(request_of(rows[0]), options={"alpha": 0.2}, **rule)
 
 
+def test_an_answer_that_no_evidence_settles_still_lowers_the_threshold(cli, write, llm, documents):
+    invented = {"response": "Zebras knit.", "samples": ["Zebras knit."], "support": [[1]]}
+    file = write(*judged_rows(2), invented | {"facts": ["Zebras knit."]})
+    ended = cli("calibrate", file, "--documents", documents)
+    assert "1 with no evidence found" in " ".join(ended.out.split())
+    calibration = read_calibration("calibration.json")
+    assert len(calibration.lowest_false) == 3
+    assert calibration.threshold(0.25) < 0.01
+
+
 def test_url_stores_it_in_the_service(cli, write, service):
     rows = judged_rows(9)
     ended = cli("calibrate", write(*rows), "--output=fitted/a.json", "--url", service.url)

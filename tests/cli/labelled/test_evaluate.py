@@ -116,6 +116,14 @@ def test_split_limit_and_samples_choose_what_is_read(cli, write):
     assert found["coverage"]["notes"] == {"There are fewer samples than the 9 asked for.": 2}
 
 
+def test_choosing_among_samples_needs_labels_for_all_of_them(cli, write):
+    [row] = judged_rows(1)
+    del row["support"]
+    ended = cli("evaluate", write(row), "--vary=anchor=medoid")
+    assert ended.code == 2
+    assert "`medoid` may choose any sample" in ended.err
+
+
 def test_correlations_across_anchors_where_every_sample_has_labels(cli, write):
     wrong = ["Ada Verne was born in Oslo.", "Ada Verne studied law.", "Ada Verne never taught."]
 

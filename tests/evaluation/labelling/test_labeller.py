@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from gauss_uq.errors import LLMRequiredError, UnavailableError
+from gauss_uq.errors import LLMRequiredError, ModelError, UnavailableError
 from gauss_uq.evaluation.labelling.labeller import Labeller
 from gauss_uq.evaluation.labelling.sources import Excerpt, SearchFailedError
 from gauss_uq.models.llm import LLMs
@@ -46,8 +46,15 @@ def always_true(call):
     ],
 )
 def test_a_fact_in_doubt_stays_unlabelled(texts, script, gap):
-    [found], _ = label(texts, script=script)
+    [found], _ = label(
+        texts, script=lambda call: (script if "Verne" in call.prompt else careful_labeller)(call)
+    )
     assert (found.is_true, found.gap) == (None, gap)
+
+
+def test_an_llm_that_agrees_with_everything_labels_nothing():
+    with pytest.raises(ModelError, match="known fact wrong"):
+        label(FACTS, script=always_true)
 
 
 def test_evidence_that_overflows_the_context_is_cut_from_the_end():

@@ -1,10 +1,11 @@
 """Ask an LLM whether the evidence bears a fact out. In doubt, the fact stays unlabelled."""
 
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from gauss_uq.errors import LLMError, LLMRequiredError, UnavailableError
+from gauss_uq.errors import LLMError, LLMRequiredError, ModelError, UnavailableError
 from gauss_uq.evaluation.labelling import prompts
 from gauss_uq.evaluation.labelling.sources import Excerpt, SearchFailedError, Source
 from gauss_uq.evaluation.outcomes import Gap, Label
@@ -16,6 +17,12 @@ _FACTS_AT_ONCE = 8
 _FAILURES_IN_A_ROW = 10
 _LONGEST_SEARCH = 300
 _UNREADABLE = "The LLM's reply couldn't be read."
+_KNOWN_EXCERPT = Excerpt("", "The Halden ferry sails at noon. It carries forty cars.")
+_KNOWN_FACTS = {
+    "The Halden ferry sails at noon.": True,
+    "The Halden ferry sails at midnight.": False,
+    "Its captain grew up in Bergen.": False,
+}
 
 
 class Labeller:
@@ -29,6 +36,8 @@ class Labeller:
         self._llms, self._source = llms, source
         self._has_llm = settings.has_llm("judge")
         self._failures = 0
+        self._checking = threading.Lock()
+        self._is_checked = False
         if source is not None and not self._has_llm:
             raise LLMRequiredError(
                 f"Labelling needs an LLM, and none is set. Set {env_name('llm_url')} (--llm-url)."
@@ -44,8 +53,10 @@ class Labeller:
         """One label for each fact of an answer that begins with `opening`.
 
         Raises:
+            ModelError: The LLM gets known facts wrong.
             UnavailableError: So many facts failed in a row that the rest would too.
         """
+        self._check_on_known_facts(run)
         described = [prompts.describe(fact, question, opening) for fact in facts]
         with ThreadPoolExecutor(_FACTS_AT_ONCE) as pool:
             try:
@@ -63,6 +74,20 @@ class Labeller:
         if reply is None:
             raise LLMError(_UNREADABLE)
         return reply.rating / 10
+
+    def _check_on_known_facts(self, run: Run) -> None:
+        """A model that agrees with everything would label every false fact true."""
+        with self._checking:
+            if self._is_checked:
+                return
+            for fact, is_borne_out in _KNOWN_FACTS.items():
+                label = self._verdict(prompts.describe(fact, None, fact), [_KNOWN_EXCERPT], run)
+                if bool(label.is_true) != is_borne_out:
+                    raise ModelError(
+                        "The judge's LLM got a known fact wrong, so its labels can't be trusted. "
+                        f"Set {env_name('judge_model')} to a stronger model."
+                    )
+            self._is_checked = True
 
     def _label(self, fact: str, described: str, run: Run) -> Label:
         try:

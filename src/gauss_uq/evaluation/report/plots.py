@@ -77,13 +77,13 @@ def plots(evaluation: Evaluation) -> Iterator[Plot]:
 
 def _plot(title: str, caption: str, names: tuple[str, str], draw: Callable[[Axes], None]) -> Plot:
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(4.8, 3.7), layout="constrained")
+        figure = Figure(figsize=(4.8, 4), layout="constrained")
         axes = figure.subplots()
         draw(axes)
         if not axes.get_legend_handles_labels()[1]:
             return Plot(title, caption, None)
         axes.set(xlabel=names[0], ylabel=names[1])
-        axes.legend(loc="best")
+        figure.legend(loc="outside lower center", ncols=3, columnspacing=1.2)
         svg = io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return Plot(title, caption, svg.getvalue())
@@ -115,9 +115,9 @@ def _veracity_gain(axes: Axes, scores: Sequence[ScoreSummary], main: str) -> Non
 def _convergence(axes: Axes, evaluation: Evaluation) -> None:
     if found := evaluation.variants[0].convergence:
         counts, colour = found.references, _COLOURS[evaluation.main]
-        axes.plot(counts, found.gap, "o-", color=colour, label="the first references, in order")
+        axes.plot(counts, found.gap, "o-", color=colour, label="in their order")
         axes.plot(counts, found.deviation, "s-", color="#555555", label="ε, 95% of resamples")
-        axes.plot(counts, found.half_width, "--", color="#E69F00", label="the bound at the mean D")
+        axes.plot(counts, found.half_width, "--", color="#E69F00", label="the bound at D")
         axes.set_ylim(bottom=0)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 

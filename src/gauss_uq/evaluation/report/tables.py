@@ -90,7 +90,7 @@ class Table:
 
 
 def _number(value: float, signed: bool = False) -> str:
-    return f"{value:+z.3f}" if signed else f"{value:z.3f}"
+    return f"{value:+.3f}" if signed and value else f"{value:z.3f}"
 
 
 def evaluation_tables(evaluation: Evaluation) -> Iterator[Table]:
