@@ -68,6 +68,19 @@ def test_a_pause_too_long_to_wait_for_fails_at_once(llm, llms, seconds, timeout)
         judge(llms, run=Run(timeout=timeout))
 
 
+def test_a_busy_server_that_answers_others_is_waited_for(llm, connect):
+    llms = connect(llm_retries=1)
+
+    def busy_four_times(call):
+        if call.kind == "judge" and len(llm.calls_of("judge")) <= 4:
+            draw(llms)
+            return Fault(status=429)
+        return None
+
+    llm.script = busy_four_times
+    assert judge(llms)[0, 0, 0] > 0.9
+
+
 def test_backoff_doubles(llm, connect):
     llm.fail(Fault(status=503), times=3)
     judge(connect(llm_retries=3, llm_retry_delay=0.05))

@@ -50,6 +50,7 @@ class Catalog:
         listed = self._listing(run, is_needed=name is None)
         if name is None:
             if len(listed) != 1:
+                self.forget()
                 names = ", ".join(entry.id for entry in listed[:8])
                 raise LLMError(
                     f"The {self._replicas.role}'s LLM offers {len(listed)} models"
@@ -64,18 +65,21 @@ class Catalog:
         is_ollama = any(other.owned_by == "library" for other in listed)
         return Model(name, configured or (_OLLAMA_CONTEXT if is_ollama else None), False)
 
+    @property
+    def only_name(self) -> str | None:
+        """The one model that the server last offered, without asking it again."""
+        listed = self._listed
+        return listed[0].id if len(listed) == 1 else None
+
     def forget(self) -> None:
         """Ask again next time: the server may come back with another model."""
         self._fresh_until = 0.0
 
     def _listing(self, run: Run, is_needed: bool) -> list[_Listed]:
         if is_needed and not self._listed:
-            self.forget()
-        if time.monotonic() >= self._fresh_until:
-            if is_needed and not self._listed:
-                self._fetch(run)
-            else:
-                self._refresh(run)
+            self._fetch(run)
+        elif time.monotonic() >= self._fresh_until and not (self._listed and self._lock.locked()):
+            self._refresh(run)
         return self._listed
 
     def _fetch(self, run: Run) -> None:

@@ -53,7 +53,7 @@ class ChatClient:
     @property
     def model(self) -> str:
         """The model's name. Asks the server if no setting gives it, and may raise LLMError."""
-        return self.model_for(Run())
+        return self._name or self._catalog.only_name or self.model_for(Run())
 
     def model_for(self, run: Run) -> str:
         return self._name or self._catalog.model(None, run).name

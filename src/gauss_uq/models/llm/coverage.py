@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from gauss_uq.models.llm.tokens import size
 from gauss_uq.text import is_refusal
+from gauss_uq.text.short_answers import last_question
 
 _BYTES_PER_FACT = 12
 _LEAST_SHARE_OF_STEMS = 0.4
-_QUERY_END_CHARS = 40
 
 _NUMBER = re.compile(r"\d{2,}")
 _DIGIT_SEPARATOR = re.compile(r"(?<=\d)[,.\s](?=\d{3}(?!\d))")
@@ -42,12 +42,12 @@ def _covers(facts: str, sentence: str) -> bool:
 def _without_context(sentences: Sequence[str], query: str | None) -> list[str]:
     """What each sentence says itself, without a heading or a query that was put before it."""
     headings = Counter(sentence.rpartition(": ")[0] for sentence in sentences)
-    query_end = (query or "").strip()[-_QUERY_END_CHARS:]
+    question = last_question(query)
     own = []
     for sentence in sentences:
         heading, _, rest = sentence.rpartition(": ")
         text = rest if headings[heading] > 1 else sentence
-        own.append((query_end and text.partition(query_end)[2]) or text)
+        own.append(text.replace(question, "") if question else text)
     return own
 
 

@@ -24,6 +24,8 @@ ResultT = TypeVar("ResultT")
 
 logger = logging.getLogger(__name__)
 
+_BUSY = (429, 503)
+_PATIENCE = 5  # times the usual retries, at most, for a busy server
 _AVOID_SECONDS = 10.0
 _LONGEST_BACKOFF_SECONDS = 30.0
 _LONGEST_PAUSE_SECONDS = 120.0
@@ -69,9 +71,11 @@ class Replicas:
             CallError: The request itself is at fault, so no replica would take it.
             LLMError: No replica answered.
         """
-        started = time.monotonic()
-        candidates = self.ranked(affinity)
-        for retry in itertools.count(1 - len(candidates)):
+        started = last_failure = time.monotonic()
+        candidates = self._ranked(affinity)
+        retry, allowed = -len(candidates), self.settings.llm_retries
+        while True:
+            retry += 1
             replica = min(candidates, key=_readiness)
             try:
                 result = attempt(replica)
@@ -82,7 +86,11 @@ class Replicas:
                 candidates.remove(replica)
                 if _note_failure(replica.server, failure, run):
                     candidates.append(replica)
-                if not candidates or retry >= self.settings.llm_retries:
+                # A server that is only busy still answers other calls: wait our turn.
+                if failure.status in _BUSY and replica.server.last_answer > last_failure:
+                    allowed = min(allowed + 1, _PATIENCE * self.settings.llm_retries)
+                last_failure = time.monotonic()
+                if not candidates or retry >= allowed:
                     is_alone = failure.status == 500 and self._last_answer > started
                     error = UnansweredError if is_alone else LLMError
                     raise error(self._describe(replica, failure)) from None
@@ -90,12 +98,11 @@ class Replicas:
                 if retry >= 0 and failure.retry_after is None:
                     sleep(self._backoff(retry), run)
             else:
-                self._last_answer = time.monotonic()
+                self._last_answer = replica.server.last_answer = time.monotonic()
                 replica.server.avoid_until = 0.0
                 return result
-        raise AssertionError("unreachable")
 
-    def ranked(self, affinity: str | None = None) -> list[Replica]:
+    def _ranked(self, affinity: str | None) -> list[Replica]:
         """The replicas in order of preference."""
         if affinity is None:
             turn = next(self._turns) % len(self.members)
@@ -126,7 +133,7 @@ class Replicas:
         elif failure.status == 404:
             sent = ", or the request's `sampling.model`" if self.role == "generator" else ""
             remedy = f"Check {self.setting('url')} and {self.setting('model')}{sent}."
-        elif failure.status in (429, 503):
+        elif failure.status in _BUSY:
             wait = f" in {failure.retry_after:.0f} s" if failure.retry_after else " later"
             remedy = f"Try again{wait}, or lower {env_name('llm_concurrency')}."
         elif failure.cause.startswith("gave no full reply"):

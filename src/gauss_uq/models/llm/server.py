@@ -54,6 +54,7 @@ class Server:
         self.root = root
         self.address = root.netloc.decode()
         self.slots = Slots(concurrency)
+        self.last_answer = 0.0
         self.avoid_until = 0.0  # it failed lately: prefer another replica
         self.pause_until = 0.0  # it sent `Retry-After`: send nothing
         self._idle: list[Connection] = []
