@@ -114,7 +114,7 @@ def test_the_deadline_ends_a_job_whose_thread_never_looks(make_jobs, gpu):
     time.sleep(0.3)  # waiting in the queue is free
     attempt = gpu.claim()
     assert attempt.claim.time_left == 0.2
-    wait_until(lambda: gpu.leases.beat() or attempt.revoked.is_set())
+    wait_until(lambda: gpu.leases.beat() or attempt.revoked)
     assert jobs.get(job.id).error.code == "deadline_exceeded"
 
 

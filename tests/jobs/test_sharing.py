@@ -36,7 +36,7 @@ def test_one_of_two_jobs_leaves_and_the_other_is_whole(jobs, gpu, cpu, method, l
     attempt = gpu.claim()
     getattr(jobs, method)(pair[leaver].id)
     gpu.leases.beat()
-    assert not attempt.revoked.is_set()
+    assert not attempt.revoked
     attempt.hand_on(b"evidence", 1, gpu.models)
     cpu.succeed()
     assert jobs.get(pair[1 - leaver].id).result == result()
@@ -50,7 +50,7 @@ def test_canceling_the_last_job_stops_the_work(jobs, gpu, complete):
     attempt = gpu.claim()
     assert jobs.cancel(queued.id).state == jobs.cancel(running.id).state == "canceled"
     gpu.leases.beat()
-    assert attempt.revoked.is_set()
+    assert attempt.revoked
     assert not attempt.hand_on(b"evidence", 1, gpu.models)
     assert gpu.claim() is None
 

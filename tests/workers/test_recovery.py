@@ -1,10 +1,14 @@
 """Real processes, killed or stopped while they hold jobs."""
 
 import signal
+import subprocess
+import sys
 import threading
 import time
 
-from support.redis_server import wait_until
+from support.desk import body
+from support.jobs import open_jobs
+from support.redis_server import RedisServer, wait_until
 from support.scripted_llm import MODEL
 
 
@@ -116,3 +120,28 @@ def test_a_message_that_dies_with_its_worker_is_replaced_even_in_a_full_redis(jo
     parts.cpu.start()
     assert {jobs.get(job.id, wait=60).state for job in (job, *queued)} == {"succeeded"}
     assert attempts_at(job, parts.cpu) == [1]
+
+
+STUCK_WORKER = """
+import sys, threading
+from gauss_uq.settings import load_settings
+from gauss_uq_workers import gpu, main, worker
+
+class StuckStage:
+    concurrency = 1
+    def __init__(self, settings): pass
+    def identify_models(self): return ""
+    def perform(self, attempt): threading.Event().wait()
+
+gpu.GatherStage, worker.STUCK_AFTER = StuckStage, 0.2
+main.run_worker("gpu", load_settings(redis_url=sys.argv[1], shutdown_grace=0))
+"""
+
+
+def test_a_stuck_thread_fails_its_job_at_the_deadline_and_ends_its_worker():
+    with RedisServer() as redis, open_jobs(redis.url, job_timeout=0.3) as jobs:
+        job = jobs.submit(body())
+        command = [sys.executable, "-c", STUCK_WORKER, redis.url]
+        ran = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        assert (ran.returncode, "thread is stuck" in ran.stderr) == (1, True)
+        assert jobs.get(job.id).error.code == "deadline_exceeded"

@@ -45,7 +45,12 @@ def run_worker(
         from gauss_uq_workers.cpu import AssessStage
 
         stage = AssessStage(settings)
-    _exit(Worker(role, stage, store, settings).run(on_heartbeat or (lambda: None)))
+    worker = Worker(role, stage, store, settings)
+    try:
+        _exit(worker.run(on_heartbeat or (lambda: None)))
+    except Exception:
+        logging.getLogger(__name__).exception("worker crashed", extra={"role": role})
+        _exit(1)
 
 
 def _exit(code: int) -> NoReturn:

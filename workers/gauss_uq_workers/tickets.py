@@ -1,5 +1,7 @@
 """The Celery side of a worker: a queue of tickets, each of which wakes one thread."""
 
+import itertools
+import logging
 import ssl
 import threading
 from collections.abc import Callable
@@ -14,6 +16,8 @@ from kombu.entity import Queue
 from gauss_uq.jobs.redis_config import redis_url
 from gauss_uq.jobs.store import PREFIX, TIMEOUT
 from gauss_uq.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 
 class TicketConsumer:
@@ -39,11 +43,16 @@ class TicketConsumer:
             without_heartbeat=True,
             without_mingle=True,
         )
+        self._consumer = controller.consumer
         self._thread = threading.Thread(target=controller.start, name="celery", daemon=True)
 
     @property
     def is_running(self) -> bool:
         return self._thread.is_alive()
+
+    @property
+    def is_connected(self) -> bool:
+        return bool(self._consumer.is_connected)
 
     def start(self) -> None:
         self._thread.start()
@@ -68,11 +77,20 @@ class _PromptPool(TaskPool):  # type: ignore[misc]
 class _PromptConsumer(Consumer):  # type: ignore[misc]
     """Reconnects as soon as Redis is back; Celery's own pauses grow to 30 s."""
 
+    is_connected = False
+
     def ensure_connected(self, conn: Any) -> Any:
-        self.first_connection_attempt = False
-        return conn.ensure_connection(
-            interval_start=0.25, interval_step=0, interval_max=0.25, callback=state.maybe_shutdown
-        )
+        self.is_connected = False
+        failures = itertools.count()
+
+        def on_failure(error: Exception, pause: float) -> None:
+            if next(failures) == 0:
+                logger.warning("Celery can't reach Redis: %s", error)
+
+        pauses = {"interval_start": 0.25, "interval_step": 0, "interval_max": 0.25}
+        conn.ensure_connection(on_failure, callback=state.maybe_shutdown, **pauses)
+        self.is_connected, self.first_connection_attempt = True, False
+        return conn
 
 
 def _configuration(role: str, url: str) -> dict[str, Any]:

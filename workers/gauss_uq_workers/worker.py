@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 # While a job runs, heartbeats also carry its progress and bring word of a cancellation.
 _BUSY_BEAT = 0.2
 _SHORTEST_BEAT = 0.05
+STUCK_AFTER = 300.0
 
 
 class Stage(Protocol):
@@ -52,14 +53,22 @@ class Worker:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._count_signal)
         self._consumer.start()
-        while not self._signals and self._consumer.is_running:
+        fault = None
+        while not self._signals and not (fault := self._fault()):
             if self._beat():
                 on_heartbeat()
-        crashed = not self._signals
-        if crashed:
-            logger.error("the queue's consumer stopped", extra={"role": self._role})
+        if fault:
+            logger.error("worker needs a restart: %s", fault, extra={"role": self._role})
         self._wind_down()
-        return int(crashed)
+        return 1 if fault else 0
+
+    def _fault(self) -> str | None:
+        if not self._consumer.is_running:
+            return "its Celery consumer stopped"
+        # A thread can't be killed, and stuck ones would leave a worker that only looks ready.
+        if self._leases.longest_overrun > STUCK_AFTER:
+            return "a job's thread is stuck"
+        return None
 
     def _count_signal(self, *_: object) -> None:
         self._signals += 1
@@ -77,7 +86,7 @@ class Worker:
         self._leases.hand_back_all()
 
     def _beat(self) -> bool:
-        """Pause briefly, and send a heartbeat if one is due. True if one reached Redis."""
+        """Pause briefly, and send a heartbeat if one is due. True if one said "ready"."""
         leases, interval = self._leases, beat_interval(self._settings)
         time.sleep(_SHORTEST_BEAT)
         has_news = leases.wants_beat.wait(_BUSY_BEAT - _SHORTEST_BEAT)
@@ -86,8 +95,9 @@ class Worker:
         if not (has_news or leases.busy or is_due):
             return False
         leases.wants_beat.clear()
+        ready = self._consumer.is_connected
         try:
-            leases.beat()
+            leases.beat(ready)
             if now - self._last_reap >= interval - _BUSY_BEAT / 2:
                 leases.reap()
                 self._last_reap = now
@@ -95,6 +105,8 @@ class Worker:
             if self._reached_redis is not False:
                 logger.warning("waiting for Redis: %s", error, extra={"role": self._role})
             self._reached_redis = False
+            return False
+        if not ready:
             return False
         if not self._reached_redis:
             logger.info(

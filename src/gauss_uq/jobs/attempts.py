@@ -1,6 +1,5 @@
 """One try at one stage of a piece of work, and the ways it can end."""
 
-import threading
 import time
 from collections.abc import Callable
 from typing import Any, Literal
@@ -44,7 +43,7 @@ class Attempt:
 
     Attributes:
         payload: The request, for a model worker; the evidence, for an alignment worker.
-        revoked: Set when the attempt must stop.
+        revoked_at: When it was told to stop, by `time.monotonic`.
     """
 
     def __init__(
@@ -53,7 +52,7 @@ class Attempt:
         self.claim = claim
         self.token = token
         self.payload = payload
-        self.revoked = threading.Event()
+        self.revoked_at: float | None = None
         self.tally = Tally()
         self._store = store
         self._on_stage = on_stage
@@ -61,6 +60,14 @@ class Attempt:
         self._earlier_usage = claim.earlier_usage or Usage()
         self._usage = self._earlier_usage
         self._cache: RedisCache | None = None
+
+    @property
+    def revoked(self) -> bool:
+        return self.revoked_at is not None
+
+    def revoke(self) -> None:
+        if self.revoked_at is None:
+            self.revoked_at = time.monotonic()
 
     def start_run(self, max_llm_tokens: int | None = None) -> Run:
         """The context for the work. Earlier attempts' spending counts against its budget."""
@@ -77,7 +84,7 @@ class Attempt:
             cache=self._cache,
             timeout=claim.time_left,
             max_llm_tokens=max_llm_tokens,
-            is_canceled=self.revoked.is_set,
+            is_canceled=lambda: self.revoked,
             on_progress=self._note_progress,
         )
         run.count(**self._earlier_usage.model_dump())
@@ -132,7 +139,7 @@ class Attempt:
                 )
             except UnavailableError:
                 # Finished work is worth keeping until Redis is back.
-                if self.revoked.is_set() or not patient:
+                if self.revoked or not patient:
                     return False
                 time.sleep(_RETRY_PAUSE)
 

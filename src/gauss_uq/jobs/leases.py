@@ -3,6 +3,7 @@
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -46,6 +47,12 @@ class Leases:
     def busy(self) -> bool:
         return bool(self._held)
 
+    @property
+    def longest_overrun(self) -> float:
+        """The most seconds that an attempt has run on since it was told to stop."""
+        revoked = [a.revoked_at for a in self._held.copy().values() if a.revoked_at is not None]
+        return time.monotonic() - min(revoked) if revoked else 0.0
+
     @contextmanager
     def next_attempt(self) -> Iterator[Attempt | None]:
         """Hold the next piece of work for the length of the block; None if there is none."""
@@ -56,18 +63,18 @@ class Leases:
             if attempt is not None:
                 del self._held[attempt.token]
 
-    def beat(self) -> None:
+    def beat(self, ready: bool = True) -> None:
         """Renew the leases, and stop the attempts that lost theirs. Raises UnavailableError."""
         held = self._held.copy()
         revoked = self._store.run(
             "heartbeat",
-            ready=self._accepting,
+            ready=ready and self._accepting,
             models=self._models(),
             attempts=[attempt.renewal() for attempt in held.values()],
             **self._worker,
         )
         for token in revoked:
-            held[token.decode()].revoked.set()
+            held[token.decode()].revoke()
 
     def reap(self) -> None:
         """Run one round of the reaper. Raises UnavailableError."""
@@ -80,7 +87,7 @@ class Leases:
     def hand_back_all(self) -> None:
         """Return what is still held. If Redis is down, the reaper will do it instead."""
         for attempt in self._held.copy().values():
-            if not attempt.revoked.is_set() and attempt.hand_back():
+            if not attempt.revoked and attempt.hand_back():
                 for job_id in attempt.claim.job_ids:
                     logger.info("job handed back", extra={"job_id": job_id, "role": self._role})
 

@@ -105,7 +105,8 @@ class JobService:
         if not views:
             raise self._refusal(outcome.decode())
         record = JobRecord.parse(views[0])
-        logger.info(
+        logger.log(
+            logging.DEBUG if outcome == b"cache" else logging.INFO,  # the request's line is enough
             "job accepted",
             extra={"job_id": record.id, "work_id": record.work, "source": outcome.decode()},
         )

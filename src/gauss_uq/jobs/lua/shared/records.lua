@@ -9,7 +9,6 @@ local function end_job(job_id, state)
   call('ZADD', key('expiries'), now + job.keep, job_id)
   mark_waiting('SREM', job.owner, job_id)
   count('jobs_ended|' .. state)
-  announce(job_id, 'ended')
 end
 
 local function end_work(work_id, state)
@@ -27,6 +26,7 @@ local function end_work(work_id, state)
       call('HSET', key('job', job_id), 'reused', 1)
     end
     end_job(job_id, state)
+    announce(job_id, 'ended')
   end
 end
 
@@ -40,6 +40,7 @@ local function cancel_job(job_id)
   local job = fields(key('job', job_id), 'state', 'work')
   if not job.state then
     end_job(job_id, 'canceled')
+    announce(job_id, 'ended')
     if call('EXISTS', key('followers', job.work)) == 0 then
       end_work(job.work, 'canceled')
     end
