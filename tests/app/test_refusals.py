@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gauss_uq_app.bodies import holds_more_values
+from gauss_uq_app.reference.examples import REPLIES
 from support.gateway import REQUEST, problem_in, running_gateway
 
 SECRET = "my private text"
@@ -32,6 +33,7 @@ def body(**changes):
         (body(respone=SECRET), "respone", "nearest is `response`"),
         (body(labels=[True]), "labels", "for files"),
         (body(**{SECRET: 1}), "…", "unknown field"),
+        (body(**{"<plain>": 1}), "…", "unknown field"),
         (body(response=SECRET + "\ud800"), "response", "surrogate"),
         (body(samples=[{"text": "\udfff"}]), "samples[0].text", "surrogate"),
         (body(metadata={"\ud800": 1}), "metadata", "Unicode"),
@@ -84,6 +86,14 @@ def test_malformed_json(http, route, content, words):
 def test_a_limit_names_its_setting(http, changes, setting):
     problem = problem_in(http.post("/score", json=REQUEST | changes), 422, "limit_exceeded")
     assert f"GAUSS_UQ_{setting}" in problem["detail"]
+
+
+@pytest.mark.parametrize(("field", "value"), [("alpha", float("nan")), ("embedder", "\ud800")])
+def test_a_calibration_that_could_not_be_read_back_is_refused(http, field, value):
+    calibration = REPLIES["calibration"]
+    content = json.dumps(calibration | {"scale": calibration["scale"] | {field: value}})
+    reply = http.post("/calibrations", content=content)
+    assert problem_in(reply, 422, "invalid_request")["field"] == f"scale.{field}"
 
 
 def test_a_request_that_needs_an_llm_names_the_setting(http):

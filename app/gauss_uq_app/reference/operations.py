@@ -153,7 +153,8 @@ def _describe_reply(status: int, reply: Reply) -> Json:
 
 def _response(status: int, description: str, content: type[BaseModel] | str, example: Any) -> Json:
     if isinstance(content, str):
-        media_type, schema = content, {"type": "string"}
+        # Tools disagree on whether a stream's schema is about all of it or about one event.
+        media_type, schema = content, {} if content == "text/event-stream" else {"type": "string"}
     else:
         media_type = PROBLEM_JSON if issubclass(content, Problem) else "application/json"
         schema = _reference(content)

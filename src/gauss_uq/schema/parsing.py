@@ -15,6 +15,7 @@ from gauss_uq.schema.request import FieldError
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 _MAX_CAUSES = 3
+_UNION_TAGS = ("<plain>", "<object>")
 _FIELD_NAME = re.compile(r"[A-Za-z0-9_.-]{1,40}")
 _FILE_COLUMNS = {"id", "labels", "annotation", "split", "golden", "refusal", "source_sentences"}
 
@@ -50,7 +51,9 @@ def parse_model(model: type[ModelT], data: object) -> ModelT:
 
 
 def _describe(model: type[BaseModel], cause: ErrorDetails) -> tuple[str, str]:
-    location = [part for part in cause["loc"] if part not in ("<plain>", "<object>")]
+    location = [part for part in cause["loc"] if part not in _UNION_TAGS]
+    if cause["type"] == "extra_forbidden" and cause["loc"][-1] in _UNION_TAGS:
+        location.append(cause["loc"][-1])  # the caller's own name, not a tag
     raised = cause.get("ctx", {}).get("error")
     if isinstance(raised, FieldError):
         location.append(raised.field)

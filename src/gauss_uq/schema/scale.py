@@ -3,8 +3,9 @@
 import hashlib
 from typing import Self
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from gauss_uq.schema.fields import Input, Integer, Number, Text
 from gauss_uq.schema.options import UsedOptions
 from gauss_uq.schema.result import Result, UsedModels
 
@@ -12,22 +13,22 @@ from gauss_uq.schema.result import Result, UsedModels
 SCORING_VERSION = 1
 
 
-class Scale(BaseModel):
+class Scale(Input):
     """Two scores are comparable when all of these agree."""
 
-    embedder: str = Field(description="The embedding model.")
-    judge: str = Field(description="The kind of judge.")
-    judge_model: str = Field(description="The judge's model.")
-    decomposer: str | None = Field(
+    embedder: Text = Field(description="The embedding model.")
+    judge: Text = Field(description="The kind of judge.")
+    judge_model: Text = Field(description="The judge's model.")
+    decomposer: Text | None = Field(
         description="The model that finds atomic facts.", examples=["Qwen/Qwen3-8B"]
     )
-    method: str = Field(description="The score.")
-    alpha: float = Field(description="α.")
-    smoothing: float = Field(description="β.")
-    similarity_weight: float = Field(description="λ.")
-    structure: str = Field(description="What the graphs' edges hold.")
-    decompose: str = Field(description="Which texts are broken into atomic facts.")
-    scoring_version: int = Field(description="The version of the scoring and the prompts.")
+    method: Text = Field(description="The score.")
+    alpha: Number = Field(description="α.")
+    smoothing: Number = Field(description="β.")
+    similarity_weight: Number = Field(description="λ.")
+    structure: Text = Field(description="What the graphs' edges hold.")
+    decompose: Text = Field(description="Which texts are broken into atomic facts.")
+    scoring_version: Integer = Field(description="The version of the scoring and the prompts.")
 
     @classmethod
     def build(
