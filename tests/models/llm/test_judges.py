@@ -169,6 +169,7 @@ def test_a_sample_stays_data(llm, llms, kind):
 
 SMALL_CONTEXTS = {
     "stated": ({"models": [{"id": MODEL, "max_model_len": 2048}]}, {}),
+    "stated by llama.cpp": ({"models": [{"id": MODEL, "meta": {"n_ctx": 2048}}]}, {}),
     "refused": ({}, {}),
     "cut, with a setting": ({"cuts_prompts": True}, {"llm_context_tokens": 2048}),
     "cut by Ollama": (

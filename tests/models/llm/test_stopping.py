@@ -1,5 +1,6 @@
 """Cancellation, the deadline, the bound on calls in flight, and the token budget."""
 
+import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -123,6 +124,22 @@ def test_usage_is_what_the_server_reports(llm, llms, run):
     assert run.usage.llm_calls == 2
     for name in ("prompt_tokens", "completion_tokens"):
         assert getattr(run.usage, name) == sum(call.usage[name] for call in llm.calls)
+
+
+def test_usage_reported_for_each_choice_is_added_up(llm, llms, run):
+    events = []
+    for index, tokens in enumerate([7, 9]):
+        choice = {"index": index, "delta": {"content": "Hi."}, "finish_reason": "stop"}
+        usage = {"prompt_tokens": 30, "completion_tokens": tokens}
+        events += [{"choices": [choice]}, {"choices": [], "usage": usage}]
+    stream = "".join(f"data: {json.dumps(event)}\r\n\r\n" for event in events).encode()
+    llm.fail(Fault(status=200, body=stream, headers={"Content-Type": "text/event-stream"}))
+    draw(llms, 2, run)
+    assert (run.usage.llm_calls, run.usage.prompt_tokens, run.usage.completion_tokens) == (
+        1,
+        30,
+        16,
+    )
 
 
 def test_a_server_without_usage_is_still_counted(llm, llms, run):

@@ -19,10 +19,15 @@ _FRESH_SECONDS = 60.0
 _OLLAMA_CONTEXT = 4096  # its smallest default; its OpenAI API neither states nor takes a size
 
 
+class _Meta(BaseModel):
+    n_ctx: int | None = None
+
+
 class _Listed(BaseModel):
     id: str
     owned_by: str | None = None
-    max_model_len: int | None = None
+    max_model_len: int | None = None  # vLLM and SGLang
+    meta: _Meta | None = None  # llama.cpp
 
 
 class _Listing(BaseModel):
@@ -60,8 +65,8 @@ class Catalog:
             name = listed[0].id
         entry = next((e for e in listed if e.id in (name, f"{name}:latest")), _Listed(id=name))
         configured = self._replicas.settings.context_of(self._replicas.role)
-        if entry.max_model_len:
-            return Model(name, min(entry.max_model_len, configured or entry.max_model_len), True)
+        if stated := entry.max_model_len or (entry.meta.n_ctx if entry.meta else None):
+            return Model(name, min(stated, configured or stated), True)
         is_ollama = any(other.owned_by == "library" for other in listed)
         return Model(name, configured or (_OLLAMA_CONTEXT if is_ollama else None), False)
 

@@ -103,7 +103,7 @@ class Reply:
         self.finished: list[Choice] = []
         self.is_complete = False
         self.prompt_tokens: int | None = None
-        self.completion_tokens: int | None = None
+        self._counts: list[int] = []
         self._choices: dict[int, Choice] = {}
         self._ignored = ignored
         self._on_choice = on_choice
@@ -112,6 +112,14 @@ class Reply:
     @property
     def has_begun(self) -> bool:
         return bool(self._choices)
+
+    @property
+    def completion_tokens(self) -> int | None:
+        """What the server reported. llama.cpp reports each choice of a stream apart."""
+        if not self.is_complete or not self._counts:
+            return None
+        is_per_choice = len(self._counts) == len(self._choices)
+        return sum(self._counts) if is_per_choice else self._counts[-1]
 
     @property
     def likely_completion_tokens(self) -> int:
@@ -149,7 +157,8 @@ class Reply:
         completion = _parse(data)
         if completion.usage is not None:
             self.prompt_tokens = _positive(completion.usage.prompt_tokens)
-            self.completion_tokens = _positive(completion.usage.completion_tokens)
+            if count := _positive(completion.usage.completion_tokens):
+                self._counts.append(count)
         for position, part in enumerate(completion.choices or []):
             index = position if part.index is None or part.message else part.index
             choice = self._choices.setdefault(index, Choice(index, ignored=self._ignored))
