@@ -1,10 +1,11 @@
 """How the text stage's time grows with ten times the text, or ten times the samples.
 
-    python benchmarks/text_scaling.py
+    python benchmarks/text_scaling.py [INPUT ...]
 
 Exits with 1 if any ratio is above 12. Times are CPU seconds, the best of several tries.
 """
 
+import argparse
 import gc
 import sys
 import time
@@ -123,10 +124,15 @@ def main() -> int:
     }
     answer = fill(CHAT_ANSWER, 2000)
     cases["samples"] = [partial(text_stage, answer, [answer] * count) for count in (FEW, MANY)]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help=f"of: {', '.join(cases)}")
+    names = parser.parse_args().inputs or list(cases)
+    if unknown := [name for name in names if name not in cases]:
+        parser.error(f"unknown input {unknown[0]!r}; --help lists them")
     print(f"{'input':22}{'1x, ms':>9}{'10x, ms':>9}{'ratio':>7}")
     worst = 0.0
-    for name, (small, large) in cases.items():
-        before, after = compare(small, large)
+    for name in names:
+        before, after = compare(*cases[name])
         worst = max(worst, after / before)
         print(f"{name:22}{before * 1000:9.1f}{after * 1000:9.1f}{after / before:7.1f}", flush=True)
     print(f"worst ratio {worst:.1f}, target {TARGET}")

@@ -93,7 +93,7 @@ def test_a_layout_scores_like_prose(scorer, layout):
         prose = scorer.score(response=PROSE.format(year), samples=SAMPLES)
         result = scorer.score(response=LAYOUTS[layout].format(year), samples=SAMPLES)
         assert len(result.facts) == 3
-        assert result.uncertainty == pytest.approx(prose.uncertainty, abs=0.12)
+        assert result.uncertainty == pytest.approx(prose.uncertainty, abs=0.1)
     assert "1921" in most_uncertain(result).text
 
 

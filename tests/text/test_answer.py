@@ -81,6 +81,8 @@ def statements(answer, query=None):
         ("a. Made of iron\nb. Painted red\n-Is tall", "Made of iron|Painted red|Is tall"),
         ("It is tall. Source: Wikipedia", "It is tall."),
         ("The answer is $\\boxed{42}$.", "The answer is 42."),
+        ("- Sydney hosts parliament\n  - It is big.", "Sydney hosts parliament|It is big."),
+        ("**Born in Oslo**\n\nShe was a poet.", "Born in Oslo|She was a poet."),
         ("> " * 40 + "It is deep.", "It is deep."),
         ("- " * 40 + "It is deep.", "It is deep."),
     ],
@@ -99,6 +101,9 @@ def test_layout(answer, claims):
         ("The tower has the following features:", False),
         ("The tower, completed in 1921, has these features:", True),
         ("The tower is in Lyon and has the following features:", True),
+        ("She is best known for:", False),
+        ("You can follow these steps:", False),
+        ("Sydney is the capital for several reasons:", True),
         ("Marie Curie won two Nobel Prizes:", True),
         ("Here is a bio of Marie Curie, who was born in Oslo:", True),
     ],
@@ -223,6 +228,7 @@ def test_empty(answer):
         ['It is 6" tall.', "It won.", 'It is 5" wide.'],
         ['She was in "Wolf Creek."', "She was No. 1."],
         ["It is 8,849 m.", "The top is cold."],
+        ["Er wurde am 31. März 1889 eröffnet.", "Er ist hoch."],
         ["No.", "Paris is bigger."],
         ["It is big.", "It is big.", "It is big."],
         ["It is\x00 big.", "It is \ud800 old."],
@@ -240,6 +246,7 @@ def test_spans_are_exact(sentences, gap):
 
 def test_scripts_without_spaces_split():
     assert texts("铁塔在巴黎。它很高。它高吗？") == ["铁塔在巴黎。", "它很高。"]
+    assert texts("塔はパリにあります。1889年に完成。") == ["塔はパリにあります。", "1889年に完成。"]
 
 
 @pytest.mark.parametrize(
@@ -279,8 +286,12 @@ def test_a_short_answer_is_a_claim(answer):
         (None, "- Lima\n  - It lies in Peru.", "Lima: It lies in Peru."),
         (None, "Her discoveries include:\n1. Radium", "Her discoveries include Radium."),
         (None, "| Lima | Value |\n|-|-|\n| Country | Peru |", "Lima country: Peru."),
-        (None, "Land|Capital|Money\n-|-|-\nPeru|Lima|sol", "Peru capital: Lima; money: sol."),
-        (None, "Feature|Go|C\n-|-|-\nAge|15|50", "Go age: 15; C age: 50."),
+        (
+            None,
+            "Land|Capital|Money\n-|-|-\nPeru|Lima|sol",
+            "For Peru, the capital is Lima and the money is sol.",
+        ),
+        (None, "Feature|Go|C\n-|-|-\nAge|15|50", "For Go, the age is 15; for C, the age is 50."),
     ],
 )
 def test_statement(query, answer, statement):

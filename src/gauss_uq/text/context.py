@@ -136,8 +136,17 @@ def _row(claim: Piece) -> str:
     if len(named) == 1 and _says_nothing(named[0][0]):
         return _labelled(key, named[0][1], titles if _says_nothing(corner) else [corner, *titles])
     if not corner or corner.lower() in _ATTRIBUTE_COLUMN:
-        return "; ".join(f"{name} {_lowered(key)}: {value}" for name, value in named).strip()
-    return f"{key} " + "; ".join(f"{_lowered(name)}: {value}".lstrip(": ") for name, value in named)
+        return "; ".join(f"for {name}, {_cell(key, value)}" for name, value in named)
+    return f"For {key}, " + " and ".join(_cell(name, value) for name, value in named)
+
+
+def _cell(name: str, value: str) -> str:
+    """A clause, because the NLI model overlooks one wrong value in a run of "name: value"."""
+    if not name or is_clause(value):
+        return value
+    if starts_with_verb(name):
+        return f"{_lowered(name)} {value}"
+    return f"the {_lowered(name[:_LONGEST_CONTEXT])} is {value}"
 
 
 def _column_names(row: Piece) -> list[str]:

@@ -11,12 +11,12 @@ from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import Role, lead_in_claims, read_sentence, undecorated
 from gauss_uq.text.thinking import Span
 from gauss_uq.text.words import (
-    count_verbs,
     has_digit,
     has_word,
     is_clause,
     is_section_name,
     length_in_words,
+    starts_with_verb,
 )
 
 # Below every real heading.
@@ -139,4 +139,6 @@ def _is_bold_title(text: str, block: Block) -> bool:
         return bool(_NUMBERED_LABEL.fullmatch(label)) or is_section_name(labelled["value"])
     if _ASKS.match(text) or is_section_name(text):
         return True
-    return not is_clause(text) and not (count_verbs(text) and has_digit(text))
+    # "Born in Warsaw" states something; "Selected Works" doesn't.
+    is_predicate = starts_with_verb(text) and (has_digit(text) or len(text.split()) > 2)
+    return not (is_clause(text) or is_predicate)

@@ -30,6 +30,7 @@ _NEW_SUBJECT = r"(?:The|It|Its|He|His|She|Her|They|Their|This|These|In) "
 _MISSED_STOP = re.compile(
     rf"^[Nn]o\.|(?<=[a-z]{{3}}|\d{{3}})\.(?={_NEW_SUBJECT})"
     rf"|\d ?[A-Za-z°]{{1,3}}\.(?= {_NEW_SUBJECT})"
+    r"|[。！？।॥؟۔](?= ?[0-9a-z])|(?<=[\u0621-\u064a]{3})\.(?=[\u0621-\u064a]{2})"
 )
 # List markers that Markdown doesn't know.
 MARKER = re.compile(
@@ -39,6 +40,10 @@ _TITLES = word_set("dr mr mrs ms prof st mt gen col lt sgt capt rev sen rep gov 
 _BEFORE_NUMBERS = word_set(
     "approx appr c ca circa vol vols no nos fig figs p pp ch sec art est b d r fl op ed eq pop "
     "max min avg rs jan feb mar apr jun jul aug sep sept oct nov dec"
+)
+_GERMAN_DATE = re.compile(
+    r"(?:Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember|Jahrhunderts?)\b"
+    r"|(?:April|August|September|November) \d{4}"
 )
 _UNITS = word_set("ft in lb lbs oz sq mi km yr yrs hr hrs etc inc ltd co corp jr sr dept incl esp")
 # The splitter keeps a quotation or an aside in one piece. Past this length, that hides claims.
@@ -160,6 +165,8 @@ def _ends_in_abbreviation(text: str, following: str) -> bool:
     word = written.lower()
     if word in _TITLES:
         return word != "st" or following.split(None, 1)[0].lower() not in PRONOUNS | {"the"}
+    if word.isdigit() and len(word) < 3:
+        return bool(_GERMAN_DATE.match(following))
     if word in _BEFORE_NUMBERS and (following[0].isdigit() or following[0] in "$€£"):
         return True
     is_short_form = word in _UNITS or word in _BEFORE_NUMBERS or "." in word or len(word) == 1

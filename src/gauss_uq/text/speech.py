@@ -6,15 +6,18 @@ is narrow, and whatever matches none is a claim.
 
 import re
 from enum import Enum, auto
+from itertools import dropwhile
 
 from gauss_uq.text.refusals import is_title_case, refuses, spell_out
 from gauss_uq.text.words import (
     AUXILIARIES,
+    FUNCTION_WORDS,
     LINKING_WORDS,
     count_verbs,
     has_digit,
     has_word,
     is_clause,
+    is_verb,
     length_in_words,
     word_set,
     words_of,
@@ -149,6 +152,7 @@ _QUESTION_WORDS = AUXILIARIES | word_set(
 )
 _POINTS_AHEAD = _pattern(r"\b(?:following|follows|below|here|these|includ(?:e|es|ing|ed))\b")
 _VAGUE_COUNT = _pattern(r"\b(?:several|some|many|various|a few|a number of|multiple|numerous)\b")
+_FILLERS = FUNCTION_WORDS | word_set("best well most famous notable due such like mainly up")
 _LIST_SIZE = _pattern(r"\b(?:top|are|following|these) \d{1,2}\b|^\d{1,2}[.)]? |^(?:step|part) \d+")
 _DECORATION = re.compile(r"[^\w\"'“‘«(\[$€£<>≤≥~≈+−.#-]*+")
 # Openers that one sentence may stack before the rest is simply taken as a claim.
@@ -213,8 +217,18 @@ def lead_in_claims(text: str) -> bool:
         return True
     dangles = words[-1].lower() in LINKING_WORDS | AUXILIARIES
     if dangles or _POINTS_AHEAD.search(body) or _VAGUE_COUNT.search(body):
-        return verbs > 1 or length_in_words(body) > 14
+        return verbs > 1 or length_in_words(body) > 14 or _says_more(body)
     return (is_clause(body) and len(words) > 3) or length_in_words(body) > 8
+
+
+def _says_more(lead_in: str) -> bool:
+    """True for "Sydney is the capital for several reasons", but not for "Sydney has several"."""
+    head = _VAGUE_COUNT.split(_POINTS_AHEAD.split(lead_in)[0])[0]
+    words = words_of(head)
+    if not words or words[0].lower() in ("you", "to", "let's", "we"):
+        return False
+    predicate = dropwhile(lambda word: not is_verb(word), words[1:])
+    return any(not is_verb(word) and word not in _FILLERS for word in predicate)
 
 
 def _role_of_opening(text: str) -> Role:

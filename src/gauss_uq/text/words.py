@@ -26,6 +26,7 @@ _VERBS = AUXILIARIES | word_set(
     "refers remains requires returns rises runs says sells serves shows sits spans speaks stands "
     "supports takes teaches treats uses weighs works writes"
 )
+_INSIDE_VERB_GROUP = word_set("best well also most not be been widely")
 PRONOUNS = word_set("he she it they his her its their this these those we i you there")
 LINKING_WORDS = word_set(
     "a an the and or but nor of in on at to for from by with as into about than that which who "
@@ -84,11 +85,23 @@ def is_verb(word: str) -> bool:
 def count_verbs(text: str) -> int:
     """Groups of verbs. A capitalised word counts only at the start: later it is part of a title."""
     count, in_group = 0, False
-    for index, word in enumerate(words_of(text)):
+    words = words_of(text)
+    for index, word in enumerate(words):
         found = is_verb(word.lower()) if index == 0 else word.islower() and is_verb(word)
+        if not found and 0 < index < len(words) - 1:
+            found = _acts_on_an_object(*words[index - 1 : index + 2])
         count += found and not in_group
-        in_group = found
+        in_group = found or (in_group and word in _INSIDE_VERB_GROUP)
     return count
+
+
+def _acts_on_an_object(before: str, word: str, after: str) -> bool:
+    """Catches the present tense of verbs that aren't listed: "Sydney hosts the games"."""
+    if word[-1] != "s" or not word.islower() or word.endswith(("ss", "us", "is", "'s")):
+        return False
+    if not before.istitle() or before.lower() in _SECTION_WORDS or word in FUNCTION_WORDS:
+        return False
+    return after in ("a", "an", "the") or not (after in FUNCTION_WORDS or is_verb(after))
 
 
 def starts_with_verb(text: str) -> bool:
