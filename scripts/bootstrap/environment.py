@@ -44,7 +44,8 @@ def install(extras: set[str]) -> None:
         _install_cpu_torch()
     say("Installing gauss-uq and its dependencies. The first time takes a few minutes.")
     target = f"{ROOT}[{','.join(sorted(extras))}]" if extras else ROOT
-    _pip("--quiet", "--editable", target)
+    # A person needs to see a long download move; a log doesn't.
+    _pip(*([] if sys.stderr.isatty() else ["--quiet"]), "--editable", target)
     RECEIPT.write_text(
         json.dumps({"root": str(ROOT), "pyproject": _pyproject_hash(), "extras": sorted(extras)})
     )
