@@ -138,6 +138,7 @@ class ScriptedLLM:
         assert options.keys() <= vars(self).keys(), "unknown option"
         vars(self).update(options)
         self.calls = []
+        self.connections = set()
         self.listings = []  # the headers of each GET /v1/models
         self.in_flight = self.most_in_flight = 0
         self._faults = []
@@ -160,7 +161,7 @@ class ScriptedLLM:
         self._stopped.set()
         self._server.shutdown()
         self._server.server_close()
-        for connection in list(self._server.connections):
+        for connection in list(self.connections):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
 
@@ -210,10 +211,6 @@ class ScriptedLLM:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, *arguments):
-        super().__init__(*arguments)
-        self.connections = set()
-
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -224,10 +221,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def handle(self):
         self.llm = self.server.llm
-        self.server.connections.add(self.connection)
+        self.llm.connections.add(self.connection)
         with suppress(OSError):
             super().handle()
-        self.server.connections.discard(self.connection)
+        self.llm.connections.discard(self.connection)
 
     def do_GET(self):
         if self.path != "/v1/models":

@@ -118,6 +118,28 @@ def test_a_big_job_does_not_starve_a_small_one(llm, connect, run, concurrency):
     assert position <= 3 * concurrency
 
 
+def test_a_big_job_keeps_few_threads_and_leaves_none(llm, connect, run):
+    def pool_threads():
+        return {thread for thread in threading.enumerate() if thread.name.startswith("llm_")}
+
+    llms, before = connect(llm_concurrency=4), pool_threads()
+    llm.fail(Fault(hang=True), times=None)
+    with ThreadPoolExecutor(10) as pool:
+        for number in range(10):
+            pool.submit(judge, llms, facts=MANY, references=[f"Sample {number}."], run=run)
+        llm.wait_until(lambda: llm.in_flight == 4)
+        started = pool_threads() - before
+        run.abandon()
+    assert len(started) == 4
+    llm.wait_until(lambda: not pool_threads() - before)
+
+
+def test_closing_during_a_call_leaves_no_connection_open(llm, llms):
+    llm.script = lambda call: llms.close()
+    judge(llms)
+    llm.wait_until(lambda: not llm.connections)
+
+
 def test_usage_is_what_the_server_reports(llm, llms, run):
     draw(llms, 3, run)
     judge(llms, "llm_batch", run=run)

@@ -15,7 +15,7 @@ from gauss_uq.models.llm.dialect import Chat
 from gauss_uq.models.llm.failures import ContextOverflowError
 from gauss_uq.models.llm.reading import Verdict, read_label, read_numbered, read_verdict
 from gauss_uq.models.llm.reliability import Reliability
-from gauss_uq.models.llm.waiting import in_parallel
+from gauss_uq.models.llm.waiting import RunPools
 from gauss_uq.models.protocols import Passage
 from gauss_uq.run import Run
 
@@ -39,6 +39,7 @@ class LLMJudge(ABC):
     def __init__(self, client: ChatClient) -> None:
         self._client = client
         self._reliability = Reliability()
+        self._pools = RunPools(client.threads)
 
     @property
     def name(self) -> str:
@@ -85,7 +86,7 @@ class LLMJudge(ABC):
         # In turn across references, so that every replica has work.
         turn = {key: row for column in keys.values() for row, key in enumerate(column)}
         tasks.sort(key=lambda task: turn[task.keys[0]])
-        for found in in_parallel(lambda t: self._do(t, query, run), tasks, self._client.threads):
+        for found in self._pools.map(lambda task: self._do(task, query, run), tasks, run):
             known |= found
 
         verdicts = np.full((len(facts), len(references), 2), np.nan)

@@ -58,6 +58,7 @@ class Server:
         self.avoid_until = 0.0  # it failed lately: prefer another replica
         self.pause_until = 0.0  # it sent `Retry-After`: send nothing
         self._idle: list[Connection] = []
+        self._is_closed = False
         self._lock = threading.Lock()
 
     def send(
@@ -88,8 +89,11 @@ class Server:
                 if not connection.is_cut:
                     with self._lock:
                         self._idle.append(connection)
+                if self._is_closed:  # while this call was in flight
+                    self.close()
 
     def close(self) -> None:
+        self._is_closed = True
         with self._lock:
             while self._idle:
                 self._idle.pop().close()

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -49,7 +50,47 @@ def in_parallel(
     if len(items) <= 1:
         return [work(item) for item in items]
     with thread_pool(threads) as pool:
-        futures = [pool.submit(work, item) for item in items]
+        return _results(pool, work, items)
+
+
+class RunPools:
+    """One pool for each run, however many of its threads bring work.
+
+    A pool for each of them would leave a thousand threads polling for a server's few slots.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._pools: dict[Run, ThreadPoolExecutor] = {}
+        self._users: Counter[Run] = Counter()
+        self._lock = threading.Lock()
+
+    def map(
+        self, work: Callable[[ItemT], ResultT], items: Sequence[ItemT], run: Run
+    ) -> list[ResultT]:
+        """As `in_parallel`. `work` must not call this again."""
+        with self._lock:
+            if run not in self._pools:
+                self._pools[run] = ThreadPoolExecutor(self._threads, thread_name_prefix="llm")
+            pool = self._pools[run]
+            self._users[run] += 1
+        try:
+            return _results(pool, work, items)
+        finally:
+            with self._lock:
+                self._users -= Counter([run])
+                if run not in self._users:
+                    self._pools.pop(run).shutdown(wait=False)
+
+
+def _results(
+    pool: ThreadPoolExecutor, work: Callable[[ItemT], ResultT], items: Sequence[ItemT]
+) -> list[ResultT]:
+    futures = [pool.submit(work, item) for item in items]
+    try:
         for future in as_completed(futures):
             future.result()
-        return [future.result() for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+    return [future.result() for future in futures]
