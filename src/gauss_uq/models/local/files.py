@@ -77,6 +77,8 @@ def find_model(name: str, setting: str) -> ModelFiles:
     """Locate a model. The network is used only if its files aren't on disk yet."""
     folder = Path(name).expanduser()
     if folder.is_dir():
+        if not (any(folder.glob("*config*.json")) and _holds_any_weights(folder)):
+            raise _error(name, setting, "is a folder with no config.json or no weights.")
         return ModelFiles(name, setting, folder, _folder_revision(folder))
     if name.startswith(("/", ".", "~")) or name.count("/") > 1:
         raise _error(name, setting, "is not a folder.")
@@ -122,6 +124,10 @@ def _has_weights(folder: Path) -> bool:
         shards = json.loads(index.read_bytes())["weight_map"].values()
         return all((folder / shard).exists() for shard in shards)
     return (folder / "model.safetensors").exists() or (folder / "pytorch_model.bin").exists()
+
+
+def _holds_any_weights(folder: Path) -> bool:
+    return any(folder.rglob("*.safetensors")) or any(folder.rglob("*.bin"))
 
 
 def _download(name: str) -> Path:

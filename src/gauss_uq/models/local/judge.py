@@ -11,8 +11,10 @@ from gauss_uq.models.local.known_pairs import known_pairs_missed
 from gauss_uq.models.local.lanes import shared_lanes
 from gauss_uq.models.local.model import LocalModel, recall, remember
 from gauss_uq.models.local.once import Once
+from gauss_uq.models.local.premises import compare
 from gauss_uq.models.local.reader import LogProbabilities, read_pairs
 from gauss_uq.models.local.torch_backend import torch_backend
+from gauss_uq.models.local.verdicts import UNRELATED, weigh
 from gauss_uq.models.protocols import Passage
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
@@ -32,16 +34,14 @@ class NliJudge(LocalModel):
         self._classifier()
 
     def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> NDArray[np.float64]:
-        pairs = [
-            Pair(_premise(reference, vector), fact)
-            for fact, vector in zip(facts.statements, facts.vectors, strict=True)
-            for reference in references
-        ]
-        readings = self.read(pairs, run)
-        verdicts: NDArray[np.float64] = np.exp(
-            np.array([readings[pair][:2] for pair in pairs], float)
-        )
-        return verdicts.reshape(len(facts.statements), len(references), 2) * (1 - 1e-6)
+        comparisons = compare(facts, references, run)
+        readings = self.read([c.pair for row in comparisons for c in row if c.is_related], run)
+        verdicts = np.empty((len(facts.statements), len(references), 2))
+        for reference, row in enumerate(comparisons):
+            for fact, comparison in enumerate(row):
+                reading = readings[comparison.pair] if comparison.is_related else UNRELATED
+                verdicts[fact, reference] = weigh(reading, comparison)
+        return verdicts
 
     def read(self, pairs: Sequence[Pair], run: Run) -> dict[Pair, LogProbabilities]:
         """The model's own opinion of each pair."""
@@ -78,8 +78,3 @@ class NliJudge(LocalModel):
                 "and that `id2label` in its config.json is in the right order."
             )
         return classifier
-
-
-def _premise(reference: Passage, vector: NDArray[np.float32]) -> str:
-    closest = np.argsort(-(reference.vectors @ vector), kind="stable")[:2]
-    return " ".join(reference.statements[index] for index in sorted(closest))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from gauss_uq.models.local.terms import FUNCTION_WORDS
 
@@ -9,11 +10,12 @@ from gauss_uq.models.local.terms import FUNCTION_WORDS
 _STARTS = r"(?:^|^[^,]{1,80}, )"
 _PRONOUN = re.compile(_STARTS + r"((?i:he|she|it|they|his|her|its|their))\b(?!['’-])")
 _VERB = r"(?:is|was|are|were|has|had|have|also|can|became|won|began|\w+ed|\w+s)\b"
+_CAPITALISED = r"[A-ZÀ-Þ][\w.'’\"”-]{0,30}"
 _NAME = (
-    r"[A-ZÀ-Þ][\w.'’-]*(?: (?:(?:of|the|de|van|von|da|del|al|y) )*[\"“]?[A-ZÀ-Þ][\w.'’\"”-]*){0,6}"
+    rf"{_CAPITALISED}(?: (?:(?:of|the|de|van|von|da|del|al|y) ){{0,2}}[\"“]?{_CAPITALISED}){{0,6}}"
 )
 _SUBJECT = re.compile(
-    rf"(?P<subject>(?P<article>[Tt]he )?(?P<name>{_NAME})|[Tt]he(?: [a-z-]+){{1,3}}?)"
+    rf"(?P<subject>(?:[Tt]he )?(?P<name>{_NAME})|[Tt]he(?: [a-z-]{{1,30}}){{1,3}}?)"
     rf"(?= \(|[,:] | {_VERB})"
 )
 _OPENING = re.compile(r"[^,]{1,80}, ")
@@ -22,30 +24,68 @@ _POSSESSIVE = ("his", "her", "its", "their")
 _REMEMBERED = 20  # subjects
 
 
-def with_subjects(sentences: Sequence[str]) -> list[str]:
-    """The sentences, with a subject pronoun or a shortened name replaced by the name in full."""
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence, and who or what it is about.
+
+    Attributes:
+        subject: The subject's name in full, if an earlier sentence or this one gives it.
+        span: Where the subject stands in `text`, as a name or as a pronoun.
+        pronoun: The subject pronoun in lower case, if it has one.
+    """
+
+    text: str
+    subject: str | None = None
+    span: tuple[int, int] = (0, 0)
+    pronoun: str | None = None
+
+    @property
+    def wording(self) -> str:
+        """The subject as this sentence has it."""
+        return self.text[slice(*self.span)]
+
+    def naming(self, name: str | None) -> str:
+        """The text with `name` for its subject."""
+        if name is None:
+            return self.text
+        start, end = self.span
+        if name.lower().startswith("the "):
+            name = ("the" if start else "The") + name[3:]
+        suffix = "'s" if self.pronoun in _POSSESSIVE else ""
+        return self.text[:start] + name + suffix + self.text[end:]
+
+
+def find_subjects(texts: Sequence[str]) -> list[Sentence]:
+    """Follow the subject through an answer's sentences, in their order."""
     named: list[str] = []
     latest = person = None
-    resolved = []
-    for sentence in sentences:
-        subject = _find_subject(sentence, named)
-        pronoun = _PRONOUN.match(sentence)
+    sentences = []
+    for text in texts:
+        subject = _find_subject(text, named)
+        pronoun = _PRONOUN.match(text)
         if subject and not (pronoun and pronoun.start(1) <= subject.start()):
             latest = _in_full(subject["subject"], named)
             if not latest.lower().startswith("the "):
                 person = latest
             if subject["name"] and latest not in named:
                 named = [*named[-_REMEMBERED:], latest]
-            sentence = _replace(sentence, subject.span(), latest)
+            sentences.append(Sentence(text, latest, subject.span()))
         elif pronoun:
             word = pronoun[1].lower()
-            if name := person if word in _PERSONAL else latest:
-                suffix = "'s" if word in _POSSESSIVE else ""
-                sentence = _replace(sentence, pronoun.span(1), name + suffix)
+            name = person if word in _PERSONAL else latest
+            sentences.append(Sentence(text, name, pronoun.span(1), word))
         else:
             latest = None  # it is about something that we can't name, and so may "it" be
-        resolved.append(sentence)
-    return resolved
+            sentences.append(Sentence(text))
+    return sentences
+
+
+def is_same_name(first: str, second: str) -> bool:
+    """True for "Ada Lovelace" and "Ada King Lovelace", which a model takes for two people."""
+    shorter, longer = sorted((first.lower().split(), second.lower().split()), key=len)
+    remaining = iter(longer)
+    begin_alike = len(shorter) > 1 and shorter[0] == longer[0] != "the"
+    return begin_alike and all(word in remaining for word in shorter)
 
 
 def _find_subject(sentence: str, named: Sequence[str]) -> re.Match[str] | None:
@@ -66,15 +106,9 @@ def _find_subject(sentence: str, named: Sequence[str]) -> re.Match[str] | None:
 
 
 def _in_full(subject: str, named: Sequence[str]) -> str:
-    """ "Curie" after "Marie Curie", or "the tower" after "the Eiffel Tower"."""
+    """The name behind "Curie" after "Marie Curie", or "the tower" after "the Eiffel Tower"."""
     words = subject.lower().removeprefix("the ").split()
     for name in reversed(named):
         if len(words) == 1 and name.lower().split()[-1] == words[0]:
             return name
     return subject
-
-
-def _replace(sentence: str, span: tuple[int, int], name: str) -> str:
-    if name.lower().startswith("the "):
-        name = ("the" if span[0] else "The") + name[3:]
-    return sentence[: span[0]] + name + sentence[span[1] :]

@@ -31,12 +31,14 @@ _DOTTED_INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e|y|ie[sd])$")
 _CAPITALISED_RUN = re.compile(r"\b[A-Z][a-z]+(?: (?:of |and |for |the )*[A-Z][a-z]+){1,5}")
 _STEM_LENGTH = 6
+_LONGEST_LABEL = 80  # a heading or question before a statement has capitals, but needs no match
 
 
 def terms_of(sentence: str) -> Terms:
     """Each term with its kind. Words of a script without capitals, such as Chinese, give none."""
     text = _DOTTED_INITIALS.sub(lambda match: match[0].replace(".", ""), _unaccented(sentence))
     tokens = list(_TOKEN.finditer(text))
+    label_end = max(text.rfind(": ", 0, _LONGEST_LABEL), text.rfind("? ", 0, _LONGEST_LABEL))
     terms: Terms = {}
     for position, token in enumerate(tokens):
         word = token[0]
@@ -47,7 +49,7 @@ def terms_of(sentence: str) -> Terms:
             terms[_number(spelling)] = "number"
         elif spelling in FUNCTION_WORDS and not (position and word in ("May", "US", "WHO")):
             continue
-        elif is_name:
+        elif is_name and token.start() > label_end:
             terms[_stem(spelling)] = "name"
         elif word.lower() != word.upper():
             terms.setdefault(_stem(spelling), "word")

@@ -1,0 +1,154 @@
+"""Choosing what the NLI model reads for a fact and a reference.
+
+A small model reads one or two sentences far better than a whole answer, and several times faster.
+Every sentence of the reference is a candidate, however long the reference is.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gauss_uq.models.local.classifier import Pair
+from gauss_uq.models.local.subjects import Sentence, find_subjects, is_same_name
+from gauss_uq.models.local.terms import Kind, Terms, initialisms, terms_of
+from gauss_uq.models.protocols import Passage
+from gauss_uq.run import Run
+
+_WEIGHTS: dict[Kind, float] = {"number": 2.0, "name": 1.5, "word": 1.0}
+_SECOND_SENTENCE = 0.2  # the share of a fact's terms that it must add to the first
+_SAME_SUBJECT = 0.1  # decides between "It opened in 1793." and "It opened in 1889."
+_RELATED_COSINE = 0.5
+_RELATED_COVERAGE = 0.5
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A fact set against one reference.
+
+    Attributes:
+        pair: The reference's sentences that bear most on the fact, and the fact.
+        cosine: Between the fact and the reference's closest sentence.
+        coverage: The weighted share of the fact's terms that the reference has anywhere.
+        missing_numbers: How many of the fact's numbers it has nowhere.
+        missing_names: The same for the words of its names.
+        numbers_clash: The premise has most of the fact's words, but another number.
+    """
+
+    pair: Pair
+    cosine: float
+    coverage: float
+    missing_numbers: int
+    missing_names: int
+    numbers_clash: bool
+
+    @property
+    def is_related(self) -> bool:
+        """False if the reference is near the fact in neither meaning nor words."""
+        is_near = self.cosine >= _RELATED_COSINE or self.coverage >= _RELATED_COVERAGE
+        return is_near or self.numbers_clash
+
+
+def compare(facts: Passage, references: Sequence[Passage], run: Run) -> list[list[Comparison]]:
+    """`result[reference][fact]`."""
+    claims = [_Claim(sentence) for sentence in find_subjects(facts.statements)]
+    comparisons = []
+    for passage in references:
+        run.check()
+        reference = _Reference(passage.statements)
+        cosines = facts.vectors @ passage.vectors.T
+        comparisons.append([reference.compare(*both) for both in zip(claims, cosines, strict=True)])
+    return comparisons
+
+
+class _Claim:
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence = sentence
+        self.terms = terms_of(sentence.text)
+        self.initialisms = initialisms(sentence.text)
+
+
+class _Reference:
+    def __init__(self, statements: Sequence[str]) -> None:
+        self._sentences = find_subjects(statements)
+        self._places: dict[str, list[int]] = defaultdict(list)
+        self._about: dict[str | None, list[int]] = defaultdict(list)
+        for index, sentence in enumerate(self._sentences):
+            text = sentence.naming(sentence.subject)
+            for term in {*terms_of(text), *initialisms(text)}:
+                self._places[term].append(index)
+            if sentence.subject:
+                self._about[sentence.subject].append(index)
+        # Every fact may name the topic, so finding it in the reference says nothing.
+        self._topic = terms_of(self._sentences[0].subject or "")
+
+    def compare(self, claim: _Claim, cosines: NDArray[np.float32]) -> Comparison:
+        found = {term for term in claim.terms if term in self._places}
+        for initialism, terms in claim.initialisms.items():
+            if initialism in self._places:
+                found |= terms
+        telling = {term: kind for term, kind in claim.terms.items() if term not in self._topic}
+        missing = Counter(kind for term, kind in telling.items() if term not in found)
+        total = sum(_WEIGHTS[kind] for kind in telling.values())
+        lost = sum(_WEIGHTS[kind] * count for kind, count in missing.items())
+        pair = self._pair(claim.sentence, self._choose(claim, cosines))
+        return Comparison(
+            pair=pair,
+            cosine=float(cosines.max()),
+            coverage=(total - lost + 0.1) / (total + 0.2),  # one half for a fact with no terms
+            missing_numbers=missing["number"],
+            missing_names=missing["name"],
+            numbers_clash=missing["number"] > 0 and _has_another_number(pair.premise, telling),
+        )
+
+    def _choose(self, claim: _Claim, cosines: NDArray[np.float32]) -> list[Sentence]:
+        """The best sentence by meaning and words; then another, if it holds much that is left."""
+        fit = cosines + self._shares(claim, lambda places: True)
+        if claim.sentence.pronoun:
+            fit[self._about.get(claim.sentence.subject, [])] += _SAME_SUBJECT
+        best = int(fit.argmax())
+        added = self._shares(claim, lambda places: best not in places)
+        second = int((added + 0.01 * cosines).argmax())
+        topics = claim.terms.keys() | terms_of(self._sentences[best].subject or "")
+        if added[second] < _SECOND_SENTENCE or _is_about_another(self._sentences[second], topics):
+            return [self._sentences[best]]
+        return [self._sentences[index] for index in sorted((best, second))]
+
+    def _shares(self, claim: _Claim, counts: Callable[[list[int]], bool]) -> NDArray[np.float64]:
+        """Each sentence's weighted share of the claim's terms, among those that count."""
+        shares = np.zeros(len(self._sentences))
+        for term, kind in claim.terms.items():
+            if (places := self._places.get(term)) and counts(places):
+                shares[places] += _WEIGHTS[kind]
+        return shares / (sum(_WEIGHTS[kind] for kind in claim.terms.values()) or 1)
+
+    def _pair(self, fact: Sentence, chosen: list[Sentence]) -> Pair:
+        if not fact.pronoun:
+            return Pair(" ".join(s.naming(_name_for(fact, s)) for s in chosen), fact.text)
+        # Two pronouns are read as one subject, which is right unless the reference, which knows
+        # the fact's subject, is here speaking of another.
+        topics = terms_of(fact.subject or "").keys()
+        if fact.subject in self._about and all(_is_about_another(s, topics) for s in chosen):
+            return Pair(" ".join(s.naming(s.subject) for s in chosen), fact.naming(fact.subject))
+        return Pair(" ".join(sentence.text for sentence in chosen), fact.text)
+
+
+def _has_another_number(premise: str, fact: Terms) -> bool:
+    terms = terms_of(premise)
+    shared = [term in terms for term, kind in fact.items() if kind != "number"]
+    others = any(kind == "number" and term not in fact for term, kind in terms.items())
+    return others and 2 * sum(shared) >= len(shared)
+
+
+def _name_for(fact: Sentence, sentence: Sentence) -> str | None:
+    if sentence.subject and is_same_name(sentence.subject, fact.wording):
+        return fact.wording
+    return sentence.subject
+
+
+def _is_about_another(sentence: Sentence, topics: Set[str]) -> bool:
+    """Whether its subject is a name that shares nothing with the topics."""
+    name = terms_of(sentence.subject or "")
+    return "name" in name.values() and topics.isdisjoint(name)

@@ -1,0 +1,55 @@
+"""Weighing the NLI model's reading together with the words that the two texts share.
+
+The weights were fitted on the tuning halves of WikiBio and FActScore, and then rounded. A change
+to them, or to the choice of premises, changes the scores: raise SCORING_VERSION with it.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gauss_uq.models.local.classifier import CONTRADICTED, NEUTRAL, SUPPORTED
+from gauss_uq.models.local.premises import Comparison
+from gauss_uq.models.local.reader import LogProbabilities
+
+# Stands for the reading of an unrelated pair, which the model would often call a contradiction.
+UNRELATED = np.log(np.array([0.01, 0.03, 0.96], np.float32))
+
+_TRUST_IN_MODEL = 0.55
+_SUPPORT_BIAS = -0.4
+_COVERAGE = 3.3
+_MISSING_NUMBER = -0.35
+_MISSING_NAME = -0.25
+_RELEVANT_COSINES = (0.4, 0.7)
+_RELEVANT_COVERAGES = (0.5, 0.8)
+_SURENESS = 4
+_SHORT_OF_A_VERDICT = 0.1
+
+
+def weigh(reading: LogProbabilities, comparison: Comparison) -> NDArray[np.float64]:
+    """The probabilities of support and of contradiction; NaN if the reading is."""
+    if not np.isfinite(reading).all():
+        return np.full(2, np.nan)
+    supports = reading.argmax() == SUPPORTED
+    relevance = 1.0 if supports else _relevance(comparison)
+    blended = relevance * reading.astype(np.float64) + (1 - relevance) * UNRELATED
+    odds = _TRUST_IN_MODEL * (blended - blended[NEUTRAL])
+    # A denial has all of a fact's words, so they count for nothing once the model is sure of one.
+    is_open = 1 - np.exp(_SURENESS * reading[CONTRADICTED])
+    odds[SUPPORTED] += (
+        _SUPPORT_BIAS
+        + _COVERAGE * comparison.coverage * is_open
+        + _MISSING_NUMBER * comparison.missing_numbers
+        + _MISSING_NAME * comparison.missing_names
+    )
+    # So has a doubt or a question: only the model can make support the likeliest verdict.
+    if not supports:
+        rival = max(odds[CONTRADICTED], odds[NEUTRAL])
+        odds[SUPPORTED] = min(odds[SUPPORTED], rival - _SHORT_OF_A_VERDICT)
+    return np.asarray(np.exp(odds - np.logaddexp.reduce(odds))[[SUPPORTED, CONTRADICTED]])
+
+
+def _relevance(comparison: Comparison) -> float:
+    """From 0 to 1: how surely the reference speaks of the same thing as the fact."""
+    by_meaning = np.interp(comparison.cosine, _RELEVANT_COSINES, (0, 1))
+    by_words = np.interp(comparison.coverage, _RELEVANT_COVERAGES, (0, 1))
+    return float(max(by_meaning, by_words, comparison.numbers_clash))
