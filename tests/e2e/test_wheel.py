@@ -60,6 +60,6 @@ def test_serve_runs_from_the_wheel_and_its_request_works_when_pasted(site, tmp_p
         )
         with service.client() as client:
             assert client.get("/docs").status_code == 200
-    paris, year = json.loads(reply)["result"]["facts"]
-    assert paris["uncertainty"] < 0.5 < year["uncertainty"]
+    paris, year, iron = json.loads(reply)["result"]["facts"]
+    assert max(paris["uncertainty"], iron["uncertainty"]) < 0.5 < year["uncertainty"]
     assert "first-key" not in service.output() + service.log()

@@ -4,11 +4,11 @@ import json
 import shlex
 
 _REQUEST = {
-    "response": "The Eiffel Tower is in Paris. It was completed in 1925.",
+    "response": "The Eiffel Tower is in Paris. It was completed in 1925. It is made of iron.",
     "samples": [
-        "The Eiffel Tower stands in Paris. It was completed in 1889.",
-        "The Eiffel Tower is in Paris, France. It was finished in 1889.",
-        "Paris is home to the Eiffel Tower. The tower was completed in 1889.",
+        "The Eiffel Tower is in Paris. It was completed in 1889. It is made of iron.",
+        "The Eiffel Tower is an iron tower in Paris, France. It was finished in 1889.",
+        "The Eiffel Tower stands in Paris. Built of wrought iron, it was completed in 1889.",
     ],
 }
 
