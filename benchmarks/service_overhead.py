@@ -38,7 +38,10 @@ from gauss_uq_workers.main import run_worker
 
 CLIENTS = 8
 SAMPLES = 10
-ROUNDS = 2
+ROWS_A_TURN = 12
+# On a slow machine, no further row or turn starts after these many seconds.
+LONE_SECONDS = 40
+THROUGHPUT_SECONDS = 100
 CACHED_REQUESTS = 500
 TIMED_WORKER = "--timed-worker"
 
@@ -107,12 +110,15 @@ def time_outside_models(client: Client, requests: list[dict], batch_log: Path) -
         started = time.time()
         client.score(request)
         windows.append((started, time.time()))
+        if time.time() - windows[0][0] > LONE_SECONDS:
+            break
     batches = [tuple(map(float, line.split())) for line in batch_log.read_text().splitlines()]
     latency = sum(end - start for start, end in windows) / len(windows)
     outside = latency - sum(covered(batches, *window) for window in windows) / len(windows)
     print(
         f"Time outside model inference: {outside / latency:.1%} "
-        f"({outside * 1000:.0f} of {latency * 1000:.0f} ms a request; target at most 5%)"
+        f"({outside * 1000:.0f} of {latency * 1000:.0f} ms, mean of {len(windows)}; "
+        "target at most 5%)"
     )
 
 
@@ -131,20 +137,27 @@ def throughput(client: Client, requests: list[dict], warm_up: dict) -> None:
             "1 thread": (alone.score, 1),
             f"{CLIENTS} threads": (threaded.score, CLIENTS),
         }
-        for turn in range(ROUNDS):
+        for turn, first in enumerate(range(0, len(requests), ROWS_A_TURN)):
+            if wall.total() > THROUGHPUT_SECONDS:
+                break
+            rows = requests[first : first + ROWS_A_TURN]
+            answers = first + len(rows)
             for name in list(ways)[:: -1 if turn % 2 else 1]:
                 score, threads = ways[name]
                 started, spent = time.perf_counter(), cpu_seconds()
                 with ThreadPoolExecutor(threads) as pool:
-                    list(pool.map(score, requests[turn::ROUNDS]))
+                    list(pool.map(score, rows))
                 wall[name] += time.perf_counter() - started
                 cpu[name] += cpu_seconds() - spent
     best = min(ways.keys() - {"service"}, key=wall.get)
-    print(f"Throughput against in-process: {wall[best] / wall['service']:.2f}x (target 0.9x)")
+    print(
+        f"Throughput against in-process: {wall[best] / wall['service']:.2f}x "
+        f"({answers} answers; target 0.9x)"
+    )
     for name in ways:
         print(
-            f"  {name:10} {len(requests) / wall[name]:.2f} answers a second, "
-            f"{cpu[name] / len(requests):.2f} CPU seconds each, {cpu[name] / wall[name]:.2f} cores"
+            f"  {name:10} {answers / wall[name]:.2f} answers a second, "
+            f"{cpu[name] / answers:.2f} CPU seconds each, {cpu[name] / wall[name]:.2f} cores"
         )
 
 
@@ -182,9 +195,10 @@ def cached_latency(url: str, request: dict) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("answers", type=Path, help="rows with `response` and `samples`")
-    parser.add_argument("--rows", type=int, default=48, help="for throughput")
-    parser.add_argument("--lone-rows", type=int, default=16, help="for latency")
+    parser.add_argument("--rows", type=int, default=48, help="the most, for throughput")
+    parser.add_argument("--lone-rows", type=int, default=16, help="the most, for latency")
     arguments = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
     rows = islice(read_rows(arguments.answers), 1 + arguments.lone_rows + arguments.rows)
     warm_up, *requests = (
         {"response": row.request["response"], "samples": row.request["samples"][:SAMPLES]}
