@@ -50,7 +50,7 @@ _FACTS = ["The Sydney Opera House opened in 1959.", "Jørn Utzon designed it."]
 _SAMPLES = [
     "The Sydney Opera House opened in 1973. Jørn Utzon designed it.",
     "It was designed by Jørn Utzon. The Sydney Opera House opened in October 1973.",
-    "Jørn Utzon designed the Sydney Opera House. It opened in 1973.",
+    "Designed by Jørn Utzon, the Sydney Opera House opened in 1973.",
 ]
 _ANSWER = {"query": _QUERY, "response": " ".join(_FACTS), "samples": _SAMPLES}
 
