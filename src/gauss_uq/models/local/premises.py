@@ -54,13 +54,21 @@ class Comparison:
 def compare(facts: Passage, references: Sequence[Passage], run: Run) -> list[list[Comparison]]:
     """`result[reference][fact]`."""
     claims = [_Claim(sentence) for sentence in find_subjects(facts.statements)]
+    topic = _topic(claims[0].sentence, facts.query)
     comparisons = []
     for passage in references:
         run.check()
-        reference = _Reference(passage.statements)
+        reference = _Reference(passage.statements, topic)
         cosines = facts.vectors @ passage.vectors.T
         comparisons.append([reference.compare(*both) for both in zip(claims, cosines, strict=True)])
     return comparisons
+
+
+def _topic(first_fact: Sentence, query: str | None) -> str | None:
+    """The answer's first subject, unless the query lacks it: then it may be what was asked for."""
+    name = terms_of(first_fact.subject or "")
+    is_given = query is None or not name.keys().isdisjoint(terms_of(query))
+    return first_fact.subject if is_given else None
 
 
 class _Claim:
@@ -71,8 +79,8 @@ class _Claim:
 
 
 class _Reference:
-    def __init__(self, statements: Sequence[str]) -> None:
-        self._sentences = find_subjects(statements)
+    def __init__(self, statements: Sequence[str], topic: str | None) -> None:
+        self._sentences = find_subjects(statements, topic)
         self._places: dict[str, list[int]] = defaultdict(list)
         self._about: dict[str | None, list[int]] = defaultdict(list)
         for index, sentence in enumerate(self._sentences):

@@ -19,6 +19,8 @@ _SUBJECT = re.compile(
     rf"(?= \(|[,:] | {_VERB})"
 )
 _OPENING = re.compile(r"[^,]{1,80}, ")
+_ACTS_ON_IT = re.compile(r" \w+ it\b")  # after "Strauss designed it", "it" is still the bridge
+_IDENTIFIES = re.compile(r" (?:is|was|are|were) (?:the |called |named )?[A-ZÀ-Þ]")  # It is Oslo
 _PERSONAL = ("he", "she", "his", "her")
 _POSSESSIVE = ("his", "her", "its", "their")
 _REMEMBERED = 20  # subjects
@@ -55,25 +57,32 @@ class Sentence:
         return self.text[:start] + name + suffix + self.text[end:]
 
 
-def find_subjects(texts: Sequence[str]) -> list[Sentence]:
-    """Follow the subject through an answer's sentences, in their order."""
-    named: list[str] = []
-    latest = person = None
+def find_subjects(texts: Sequence[str], topic: str | None = None) -> list[Sentence]:
+    """Follow the subject through an answer's sentences, in their order.
+
+    `topic` is what the answer speaks of if it opens with "It" or "The tower".
+    """
+    if not (texts and _opens_without_a_name(texts[0])):
+        topic = None
+    named = [topic] if topic else []
+    latest = person = topic
     sentences = []
     for text in texts:
         subject = _find_subject(text, named)
         pronoun = _PRONOUN.match(text)
         if subject and not (pronoun and pronoun.start(1) <= subject.start()):
-            latest = _in_full(subject["subject"], named)
-            if not latest.lower().startswith("the "):
-                person = latest
-            if subject["name"] and latest not in named:
-                named = [*named[-_REMEMBERED:], latest]
-            sentences.append(Sentence(text, latest, subject.span()))
+            name = _in_full(subject["subject"], named)
+            if not name.lower().startswith("the "):
+                person = name
+            if subject["name"] and name not in named:
+                named = [*named[-_REMEMBERED:], name]
+            if not (latest and _ACTS_ON_IT.match(text, subject.end())):
+                latest = name
+            sentences.append(Sentence(text, name, subject.span()))
         elif pronoun:
             word = pronoun[1].lower()
-            name = person if word in _PERSONAL else latest
-            sentences.append(Sentence(text, name, pronoun.span(1), word))
+            meant = person if word in _PERSONAL else latest
+            sentences.append(Sentence(text, meant, pronoun.span(1), word))
         else:
             latest = None  # it is about something that we can't name, and so may "it" be
             sentences.append(Sentence(text))
@@ -86,6 +95,14 @@ def is_same_name(first: str, second: str) -> bool:
     remaining = iter(longer)
     begin_alike = len(shorter) > 1 and shorter[0] == longer[0] != "the"
     return begin_alike and all(word in remaining for word in shorter)
+
+
+def _opens_without_a_name(text: str) -> bool:
+    if _IDENTIFIES.search(text):
+        return False
+    if subject := _find_subject(text, []):
+        return not subject["name"]
+    return bool(_PRONOUN.match(text))
 
 
 def _find_subject(sentence: str, named: Sequence[str]) -> re.Match[str] | None:
