@@ -1,0 +1,79 @@
+"""What each idea in the local judge adds, on labelled facts.
+
+    python benchmarks/judge_ablation.py wikibio.jsonl --split tune --samples 5
+    python benchmarks/judge_ablation.py factscore.jsonl --variants closest default
+
+closest   the NLI model on the sample's closest sentence, and nothing else
+chosen    the premise is chosen by meaning and words, may be two sentences, and names its subject
+weighed   the model's reading is weighed with the words, names and numbers that the sample lacks
+default   unrelated pairs aren't read
+
+GAUSS_UQ_NLI_MODEL and the other settings apply. With --cache, a stopped run resumes.
+"""
+
+import argparse
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+from judge_variants import (
+    VARIANTS,
+    accuracy,
+    add_row_arguments,
+    chosen_rows,
+    fact_scores,
+    score_rows,
+)
+
+from gauss_uq import Scorer
+from gauss_uq.evaluation import metrics
+from gauss_uq.evaluation.disk_cache import DiskCache
+from gauss_uq.files import Row
+
+RESAMPLES = 1000
+
+
+def gain_interval(scores: list, baseline: list, rows: list[Row]) -> np.ndarray:
+    """A 95% interval for the gain in AUROC, from resampling whole answers."""
+    gains = []
+    for picks in np.random.default_rng(0).integers(len(rows), size=(RESAMPLES, len(rows))):
+        is_false = ~np.concatenate([rows[pick].labels for pick in picks])
+        new, old = (np.concatenate([side[pick] for pick in picks]) for side in (scores, baseline))
+        gains.append(metrics.auroc(new, is_false) - metrics.auroc(old, is_false))
+    return np.percentile(gains, [2.5, 97.5])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add_row_arguments(parser)
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    parser.add_argument("--cache", type=Path, help="a file that keeps the models' work")
+    arguments = parser.parse_args()
+    rows = chosen_rows(arguments)
+    print(f"{len(rows)} answers, {sum(len(row.labels) for row in rows)} facts", flush=True)
+
+    first = None
+    with (
+        DiskCache(arguments.cache) if arguments.cache else nullcontext() as cache,
+        Scorer(cache=cache) as scorer,
+    ):
+        for variant in arguments.variants:
+            results = score_rows(scorer, variant, rows)
+            print(f"{variant} ({results[0].models.judge}, {results[0].models.backend})")
+            for method in ("gauss_plus", "gen_binary"):
+                print(f"  {method:13} {accuracy(fact_scores(results, method), rows)}")
+            unmixed = {"options": {"similarity_weight": 0, "smoothing": 0}}
+            plain = [scorer.score(row.request | unmixed) for row in rows]
+            print(f"  plain support {accuracy(fact_scores(plain, 'gauss_plus'), rows)}", flush=True)
+            scores = fact_scores(results, "gauss_plus")
+            if first is None:
+                first = scores
+            else:
+                low, high = gain_interval(scores, first, rows)
+                print(f"  AUROC gain over {arguments.variants[0]}: {low:+.3f} to {high:+.3f} (95%)")
+
+
+if __name__ == "__main__":
+    main()
