@@ -83,7 +83,7 @@ def _plot(title: str, caption: str, names: tuple[str, str], draw: Callable[[Axes
         if not axes.get_legend_handles_labels()[1]:
             return Plot(title, caption, None)
         axes.set(xlabel=names[0], ylabel=names[1])
-        figure.legend(loc="outside lower center", ncols=3, columnspacing=1.2)
+        figure.legend(loc="outside lower center", ncols=4, columnspacing=1, fontsize=8)
         svg = io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return Plot(title, caption, svg.getvalue())
