@@ -49,7 +49,7 @@ def finished(client, route, body):
         (2, "/score", "llm_batch", "anchor"),
         (1, "/filter", "llm", "all"),
         (4, "/score", "llm", "none"),
-        (3, "/filter", "llm_batch", "all"),
+        (10, "/filter", "llm_batch", "all"),
     ],
 )
 def test_a_bare_query_is_scored_and_filtered(client, queries, row, route, judge, decompose):
@@ -66,6 +66,7 @@ def test_a_bare_query_is_scored_and_filtered(client, queries, row, route, judge,
 
     assert result["status"] == "scored"
     assert result["sample_counts"]["used"] >= 1
+    assert result["usage"]["judge_pairs"] >= len(result["facts"])
     assert all(0 <= score <= 1 for score in result["scores"].values())
     for fact in result["facts"]:
         assert result["response"][slice(*fact["span"])].strip()
