@@ -189,3 +189,9 @@ class Result(BaseModel):
     convergence: Convergence | None = Field(None, description="With `options.convergence`.")
     details: Details | None = Field(None, description="With `include`.")
     filter: Filtered | None = Field(None, description="From `/filter`.")
+
+    def _repr_html_(self) -> str:
+        """In a notebook, the response with each sentence shaded."""
+        from gauss_uq.schema.notebook import result_html
+
+        return result_html(self)

@@ -10,13 +10,14 @@ from rich.text import Text
 
 from gauss_uq.cli import exit_codes
 from gauss_uq.cli.batch.flags import Batch
-from gauss_uq.cli.batch.table import LEGEND, counted, result_view
+from gauss_uq.cli.batch.table import LEGEND, result_view
 from gauss_uq.cli.terminal import console_for, one_line
 from gauss_uq.errors import GaussError
 from gauss_uq.files import BadRow, Row
 from gauss_uq.files.columns import UNUSED_FIELDS, shown
 from gauss_uq.files.result_file import Stored
 from gauss_uq.schema import Result
+from gauss_uq.schema.reading import counted
 
 Outcome = Result | GaussError | Stored
 

@@ -8,21 +8,16 @@ from rich.text import Text
 
 from gauss_uq.cli.terminal import one_line, printable
 from gauss_uq.schema import Fact, Filtered, Result
+from gauss_uq.schema.reading import CAVEAT, WHY_NOT_SCORED, counted, is_unsafe, summary_of, trust_of
 
-DOUBT_FROM = 0.3
-DISTRUST_FROM = 0.5
 LEGEND = (
     "Uncertainty runs from 0 to 1. Yes, No and Silent count the samples that support a fact, "
-    "contradict it and don't mention it. Samples can agree and still be wrong."
+    f"contradict it and don't mention it. {CAVEAT}"
 )
 
 _QUOTE_CHARS = 200
 _WIDE = 64
-_WHY_NOT_SCORED = {
-    "abstained": "the response is a refusal",
-    "no_claims": "the response states no fact",
-    "insufficient_samples": "no sample could be used",
-}
+_COLOURS = {"ok": "green", "doubt": "yellow", "distrust": "bold red", "unjudged": "bold magenta"}
 
 
 def result_view(title: str, result: Result, width: int) -> RenderableType:
@@ -45,38 +40,17 @@ def result_view(title: str, result: Result, width: int) -> RenderableType:
     return Group(*parts)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def _headline(title: str, result: Result) -> Text:
     headline = Text.assemble((f"{title}: ", "bold"))
     if result.uncertainty is None:
-        why = _WHY_NOT_SCORED[result.status]
+        why = WHY_NOT_SCORED[result.status]
         return headline.append("NOT SCORED", "bold magenta").append(f" ({result.status}): {why}.")
-    distrusted = sum(_advice(fact)[0] in ("DISTRUST", "UNJUDGED") for fact in result.facts)
+    distrusted = sum(is_unsafe(trust_of(fact)) for fact in result.facts)
     headline.append(
         f"distrust {distrusted} of {counted(len(result.facts), 'fact')}.",
         "bold red" if distrusted else "bold",
     )
-    headline.append(f" Uncertainty {result.uncertainty:.2f}")
-    if result.interval is not None:
-        headline.append(" ({:.2f} to {:.2f})".format(*result.interval))
-    headline.append(f" from {counted(result.sample_counts.used, 'sample')}")
-    return headline.append("." if result.method == "gauss_plus" else f", by {result.method}.")
-
-
-def _advice(fact: Fact) -> tuple[str, str]:
-    """A word and its colour. Of the three scores, only `gauss_plus` has a fixed scale."""
-    score = fact.scores.get("gauss_plus")
-    if score is None or fact.uncertainty is None:
-        return "UNJUDGED", "bold magenta"
-    if round(score, 2) >= DISTRUST_FROM:
-        return "DISTRUST", "bold red"
-    # Sound neighbours pull a fact's score down, even when most samples don't support it.
-    if round(score, 2) >= DOUBT_FROM or fact.supported <= fact.contradicted + fact.not_mentioned:
-        return "doubt", "yellow"
-    return "ok", "green"
+    return headline.append(f" {summary_of(result)}")
 
 
 def _facts(result: Result, width: int) -> Table:
@@ -91,7 +65,8 @@ def _facts(result: Result, width: int) -> Table:
         table.add_column(name, justify="right", no_wrap=True)
     table.add_column("Fact", overflow="fold")
     for index, fact in enumerate(result.facts):
-        word, colour = _advice(fact)
+        trust = trust_of(fact)
+        word, colour = trust.upper() if is_unsafe(trust) else trust, _COLOURS[trust]
         scores = [fact.uncertainty, *[fact.probability_false] * calibrated]
         numbers = ["-" if score is None else f"{score:.2f}" for score in scores]
         numbers += map(str, (fact.supported, fact.contradicted, fact.not_mentioned))

@@ -17,10 +17,11 @@ from gauss_uq.evaluation.disk_cache import DiskCache
 from gauss_uq.evaluation.labelling.sources import Source
 from gauss_uq.evaluation.outcomes import FAILED_CAUSES, LeftOut
 from gauss_uq.evaluation.outputs import check_outputs, write_text
-from gauss_uq.evaluation.report.wording import cost, counted
+from gauss_uq.evaluation.report.wording import cost
 from gauss_uq.evaluation.runner import Runner, Study, choose_rows
 from gauss_uq.evaluation.variants import Variant
 from gauss_uq.files import Row
+from gauss_uq.schema.reading import counted
 from gauss_uq.settings import Settings
 from gauss_uq.settings.llm import Role
 

@@ -10,6 +10,7 @@ from gauss_uq.evaluation.outcomes import Cause, Gap, Observation, Provenance
 from gauss_uq.evaluation.summary import Coverage, Evaluation
 from gauss_uq.evaluation.variants import BASE
 from gauss_uq.schema import Usage
+from gauss_uq.schema.reading import counted
 
 CAUSES: dict[Cause, str] = {
     "bad_row": "bad",
@@ -31,10 +32,6 @@ _LABELS: dict[Provenance, str] = {
     "model-labelled": "The facts are model-labelled.",
     "mixed": "Some facts are model-labelled; the other labels come from the file.",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def headline(coverage: Coverage) -> str:

@@ -1,0 +1,131 @@
+"""A result in words, for people. The CLI, the playground and notebooks all show this one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from gauss_uq.schema.result import Fact, Result
+
+Trust = Literal["ok", "doubt", "distrust", "unjudged"]
+
+DOUBT_FROM = 0.3
+DISTRUST_FROM = 0.5
+# From best to worst.
+MEANINGS: dict[Trust, str] = {
+    "ok": "most samples agree",
+    "doubt": "weak support",
+    "distrust": "contradicted or unsupported",
+    "unjudged": "no verdict, so unsafe",
+}
+WHY_NOT_SCORED = {
+    "abstained": "the response is a refusal",
+    "no_claims": "the response states no fact",
+    "insufficient_samples": "no sample could be used",
+}
+CAVEAT = "Samples can agree and still be wrong."
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of the response, its facts' indices, and the worst of their bands, if any."""
+
+    text: str
+    facts: list[int]
+    trust: Trust | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What to show of a result.
+
+    Attributes:
+        trust: The answer's band: that of its worst fact, and never `ok` beside a warning.
+        fact_trust: Each fact's band.
+        passages: The whole response, in order.
+        unplaced: One for each fact with no span, holding the fact's own text.
+    """
+
+    trust: Trust
+    headline: str
+    summary: str
+    cautions: list[str]
+    fact_trust: list[Trust]
+    passages: list[Passage]
+    unplaced: list[Passage]
+
+
+def trust_of(fact: Fact) -> Trust:
+    """A fact's band. Of the three scores, only `gauss_plus` has a fixed scale."""
+    score = fact.scores.get("gauss_plus")
+    if score is None or fact.uncertainty is None:
+        return "unjudged"
+    if round(score, 2) >= DISTRUST_FROM:
+        return "distrust"
+    # Sound neighbours pull a fact's score down, even when most samples don't support it.
+    if round(score, 2) >= DOUBT_FROM or fact.supported <= fact.contradicted + fact.not_mentioned:
+        return "doubt"
+    return "ok"
+
+
+def is_unsafe(trust: Trust) -> bool:
+    return trust in ("distrust", "unjudged")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def summary_of(result: Result) -> str:
+    """The answer's score and what it rests on, or why there is none."""
+    if result.uncertainty is None:
+        return f"{WHY_NOT_SCORED[result.status].capitalize()}. Nothing in it has been checked."
+    interval = "" if result.interval is None else " ({:.2f} to {:.2f})".format(*result.interval)
+    method = "" if result.method == "gauss_plus" else f", by {result.method}"
+    samples = counted(result.sample_counts.used, "sample")
+    return f"Uncertainty {result.uncertainty:.2f}{interval} from {samples}{method}."
+
+
+def read(result: Result) -> Reading:
+    bands = [trust_of(fact) for fact in result.facts]
+    cautions = [warning.message for warning in result.warnings]
+    if dropped := result.sample_counts.dropped:
+        causes = ", ".join(f"{count} {cause}" for cause, count in dropped.items())
+        cautions.append(f"Samples left out: {causes}.")
+    trust, headline = _headline(result, bands, cautions)
+    unplaced = [
+        Passage(fact.text, [index], bands[index])
+        for index, fact in enumerate(result.facts)
+        if fact.span is None
+    ]
+    passages = _passages(result, bands)
+    return Reading(trust, headline, summary_of(result), cautions, bands, passages, unplaced)
+
+
+def _headline(result: Result, bands: list[Trust], cautions: list[str]) -> tuple[Trust, str]:
+    if result.uncertainty is None:
+        return "unjudged", "Not scored"
+    facts = counted(len(bands), "fact")
+    if unsafe := sum(map(is_unsafe, bands)):
+        return "distrust", f"Distrust {unsafe} of {facts}"
+    if doubted := bands.count("doubt"):
+        return "doubt", f"Doubt {doubted} of {facts}"
+    if cautions:
+        return "doubt", "No fact stands out, but read the warnings"
+    return "ok", f"The samples bear out {len(bands)} of {facts}"
+
+
+def _passages(result: Result, bands: list[Trust]) -> list[Passage]:
+    """Cut at every span's ends, since supplied facts' spans can overlap."""
+    spans = {index: fact.span for index, fact in enumerate(result.facts) if fact.span is not None}
+    cuts = {0, len(result.response)}.union(*spans.values())
+    passages = []
+    for start, end in pairwise(sorted(cuts)):
+        facts = [index for index, span in spans.items() if span[0] <= start and end <= span[1]]
+        trust = _worst(bands[index] for index in facts)
+        passages.append(Passage(result.response[start:end], facts, trust))
+    return passages
+
+
+def _worst(bands: Iterable[Trust]) -> Trust | None:
+    return max(bands, key=list(MEANINGS).index, default=None)
