@@ -11,7 +11,7 @@ from starlette.routing import Route
 from gauss_uq.errors import GaussError, MethodNotAllowedError, NotFoundError
 from gauss_uq.jobs.service import JobService
 from gauss_uq.settings import Settings
-from gauss_uq_app import routes
+from gauss_uq_app import playground, routes
 from gauss_uq_app.access import Access
 from gauss_uq_app.middleware import Edge
 from gauss_uq_app.reference import pages
@@ -32,6 +32,7 @@ def create_app(settings: Settings) -> FastAPI:
     for router in routes.ROUTERS:
         app.include_router(router)
     app.include_router(pages.router)
+    app.include_router(playground.router)
     return app
 
 

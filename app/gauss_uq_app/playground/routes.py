@@ -1,0 +1,69 @@
+"""Serve the playground's files, and tell it what the API doesn't."""
+
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import PurePath
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+
+from gauss_uq.errors import JobNotFinishedError
+from gauss_uq.pipeline.plan import DEFAULT_REFERENCES
+from gauss_uq.schema.reading import CAVEAT, DISTRUST_FROM, MEANINGS, read
+from gauss_uq_app.state import authenticate, jobs_of, settings_of
+
+router = APIRouter(include_in_schema=False)
+
+_STATIC = files("gauss_uq_app.playground") / "static"
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
+_ASSETS = {file.name for file in _STATIC.iterdir() if PurePath(file.name).suffix in _MEDIA_TYPES}
+# With Trusted Types required and no policy allowed, the browser refuses to parse a string as HTML.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'"
+)
+
+
+@router.get("/")
+def get_page() -> Response:
+    page = (_STATIC / "index.html").read_bytes()
+    return Response(page, 200, {"Content-Security-Policy": _POLICY}, "text/html")
+
+
+@router.get("/playground/static/{name}")
+def get_asset(name: str) -> Response:
+    if name not in _ASSETS:
+        raise HTTPException(404)
+    return Response((_STATIC / name).read_bytes(), media_type=_MEDIA_TYPES[PurePath(name).suffix])
+
+
+@router.get("/playground/setup")
+async def get_setup(request: Request) -> Response:
+    """What the page must know before it has a key, so nothing here may be secret."""
+    settings = settings_of(request)
+    return JSONResponse(
+        {
+            "has_llm": settings.has_llm("generator"),
+            "needs_key": bool(settings.bearer_keys()),
+            "n_samples": DEFAULT_REFERENCES,
+            "distrust_from": DISTRUST_FROM,
+            "meanings": MEANINGS,
+            "caveat": CAVEAT,
+        }
+    )
+
+
+@router.get("/playground/readings/{job_id}")
+async def get_reading(request: Request, job_id: str) -> Response:
+    """A job's bands and passages, so that the page has no rules or offsets of its own."""
+    job = await jobs_of(request).get(authenticate(request), job_id)
+    if job.result is None:
+        raise JobNotFinishedError(f"That job's state is `{job.state}`, so it has no result.")
+    return JSONResponse(asdict(await run_in_threadpool(read, job.result)))
