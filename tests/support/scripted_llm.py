@@ -264,7 +264,7 @@ class _Handler(BaseHTTPRequestHandler):
         scripted = llm._scripted(call)
         if isinstance(scripted, Fault):
             return self._fault(scripted)
-        limit = body.get("max_tokens") or body["max_completion_tokens"]
+        limit = body.get("max_tokens") or body.get("max_completion_tokens", 10**6)
         read = count_tokens(call.prompt)
         if body.get("n", 1) > 1 and body.get("temperature") == 0:
             return self._error("n must be 1 when using greedy sampling")

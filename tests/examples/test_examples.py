@@ -1,0 +1,75 @@
+"""Each example, run as its docstring says."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gauss_uq import Calibration
+from support.scripted_llm import MODEL, Fault, ScriptedLLM, biography
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run_example(name, *args, stdin="", code=0):
+        command = [sys.executable, EXAMPLES / name, *args]
+        done = subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=tmp_path)
+        assert done.returncode == code, done.stderr
+        return done.stdout
+
+    return run_example
+
+
+def test_chat_filters_an_answer_and_withholds_what_it_cannot_check(run, service):
+    replies = {
+        "Who was Ada Verne?": None,
+        "Refuse.": "I'm sorry, but I can't help with that.",
+        "Fail.": Fault(status=500),
+        "Say too much.": "Secret. " * 20_000,
+        "Auf Deutsch.": "Die Mühle steht seit vielen Jahren in dem Dorf und ist nicht sehr groß.",
+    }
+    with ScriptedLLM(script=lambda call: replies[call.body["messages"][-1]["content"]]) as llm:
+        flags = ["--llm-url", llm.url, "--model", MODEL, "--url", service.url]
+        printed = run("chat.py", *flags, stdin="\n".join(replies))
+    answer, refused, failed, too_long, german = printed.strip().split("\n\n")
+    kept = biography(0).partition(". ")[2]
+    assert answer.splitlines()[1] == kept
+    assert "Facts removed: 1 of 3" in answer
+    assert refused == "[No answer: it couldn't be scored (abstained)]"
+    assert failed == "[No answer: the model's server said 500]"
+    assert too_long.startswith("[No answer: it couldn't be checked.")
+    assert german.startswith("[No answer: the check can't be relied on.")
+    assert "Secret" not in printed
+    assert "Mühle" not in printed
+    history = [turn["content"] for turn in llm.calls[-1].body["messages"]]
+    assert history == ["Who was Ada Verne?", kept, "Auf Deutsch."]
+
+
+def test_batch_lists_wrong_answers_first(run, service):
+    printed = run("batch.py", "--url", service.url)
+    order = [line.split()[1] for line in printed.splitlines()]
+    assert len(order) == 12
+    assert order.index("austen") < order.index("mars")
+    assert "She was born in 1801." in printed
+
+
+def test_batch_puts_an_unscored_answer_on_top_and_fails(run, service, tmp_path):
+    rows = [
+        {"id": "fine", "response": "Mars is red.", "samples": ["Mars is red."]},
+        {"id": "alone", "response": "Mars is red.", "samples": []},
+    ]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    printed = run("batch.py", "rows.jsonl", "--url", service.url, code=1)
+    assert printed.split()[:2] == ["UNSCORED", "alone"]
+
+
+def test_calibration_is_fitted_and_drops_the_wrong_year(run, tmp_path):
+    kept = run("calibration.py").splitlines()[-1]
+    assert "San Francisco" in kept
+    assert "1952" not in kept
+    fitted = Calibration.model_validate_json((tmp_path / "calibration.json").read_text())
+    assert fitted.labels == "model-labelled"
