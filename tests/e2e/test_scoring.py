@@ -45,7 +45,7 @@ def test_the_contradicted_fact_ranks_first_and_is_explained(scored):
     result = result_of(scored)
     wrong = fact(result, CONTRADICTED)
     assert max(result["facts"], key=lambda fact: fact["uncertainty"]) == wrong
-    assert wrong["contradicted"] > wrong["supported"]
+    assert wrong["contradicted"] == len(SAMPLES)
     assert any("orange" in found["quote"] for found in wrong["evidence"])
     assert all(found["quote"] in SAMPLES[found["sample"]] for found in wrong["evidence"])
 
@@ -58,7 +58,7 @@ def test_a_fact_that_every_sample_supports_scores_low_though_they_say_it(scored)
 
 def test_filter_drops_the_contradicted_fact_by_request_or_by_job_id(client, scored):
     for source in (REQUEST, {"job_id": scored.json()["id"]}):
-        result = result_of(client.post("/filter", json=source | {"top_k_percent": 30}))
+        result = result_of(client.post("/filter", json=source | {"max_uncertainty": 0.5}))
         assert result["filter"]["text"] == RESPONSE.replace(f"{CONTRADICTED} ", "")
 
 

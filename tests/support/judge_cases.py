@@ -162,3 +162,76 @@ CASES = [
         },
     ),
 ]
+
+# A sample that says "It", a fact that it plainly contradicts, and one that it plainly supports.
+PLAIN_CASES = [
+    (
+        [
+            "The Golden Gate Bridge is in San Francisco.",
+            "It opened in 1937.",
+            "It is painted orange.",
+        ],
+        "The Golden Gate Bridge is painted bright green.",
+        "The Golden Gate Bridge is orange.",
+    ),
+    (
+        ["San Francisco's best-known landmark is the Golden Gate Bridge.", "Its colour is orange."],
+        "The Golden Gate Bridge is painted bright green.",
+        "The Golden Gate Bridge is orange.",
+    ),
+    (
+        ["The Golden Gate Bridge spans a strait.", "It opened in 1937.", "Its colour is orange."],
+        "The Golden Gate Bridge is bright green.",
+        "The Golden Gate Bridge opened in 1937.",
+    ),
+    (
+        ["Jørn Utzon designed the Sydney Opera House.", "It opened in 1973."],
+        "The Sydney Opera House opened in 1959.",
+        "The Sydney Opera House opened in 1973.",
+    ),
+    (
+        ["Mary Shelley wrote Frankenstein.", "It was published in 1818."],
+        "Frankenstein was published in 1897.",
+        "Frankenstein was published in 1818.",
+    ),
+    (
+        ["Alexander Fleming discovered penicillin.", "It comes from a mould."],
+        "Penicillin comes from tree bark.",
+        "Penicillin is obtained from a mould.",
+    ),
+    (
+        ["Paris is home to the Louvre.", "It opened in 1793."],
+        "The Louvre opened in 1850.",
+        "The Louvre opened in 1793.",
+    ),
+    (
+        ["The Taj Mahal is a mausoleum.", "It is made of white marble.", "It stands in Agra."],
+        "The Taj Mahal is made of red brick.",
+        "The Taj Mahal is built of marble.",
+    ),
+    (
+        ["The Taj Mahal is a mausoleum.", "It is made of white marble.", "It stands in Agra."],
+        "The Taj Mahal is located in Mumbai.",
+        "The Taj Mahal is located in Agra.",
+    ),
+    (
+        ["The Mona Lisa hangs in the Louvre.", "It was painted by Leonardo da Vinci."],
+        "The Mona Lisa was painted by Rembrandt.",
+        "Leonardo da Vinci painted the Mona Lisa.",
+    ),
+    (
+        ["Mars is the fourth planet from the Sun.", "It has two moons.", "It looks red."],
+        "Mars is blue.",
+        "Mars has two moons.",
+    ),
+    (
+        ["The Walkman was a portable cassette player.", "It was made by Sony."],
+        "The Walkman was manufactured by Philips.",
+        "Sony made the Walkman.",
+    ),
+    (
+        ["Marie Curie was a physicist.", "She was born in Warsaw.", "She died in 1934."],
+        "Marie Curie was born in Vienna.",
+        "Marie Curie died in 1934.",
+    ),
+]

@@ -5,13 +5,13 @@ from concurrent.futures import Future
 import numpy as np
 
 from gauss_uq.method.arrays import Floats
+from gauss_uq.models.local.premises import closest_sentences
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import AnchorEvidence
 from gauss_uq.pipeline.facts import AnchorFacts, FactFinder
 from gauss_uq.pipeline.limits import check_judge_pairs
 from gauss_uq.pipeline.panel import Hearing, Panel
-from gauss_uq.pipeline.quotes import closest_sentences
 from gauss_uq.schema import Support, SupportVerdict
 
 
@@ -65,7 +65,8 @@ class AnchorWork:
         for index, sample in enumerate(panel.samples):
             if facts is None or not sample.sentences:
                 continue
-            closest[:, index] = closest_sentences(facts.passage, panel.passage(sample))
+            reference, run = panel.passage(sample), self._context.run
+            [closest[:, index]] = closest_sentences(facts.passage, [reference], run)
             if self._request.support is not None:
                 column = [row[index] for row in self._request.support]
                 verdicts[:, index] = _supplied(column)

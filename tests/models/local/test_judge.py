@@ -9,7 +9,7 @@ from gauss_uq.errors import JobCanceledError
 from gauss_uq.models.local import NliJudge
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
-from support.judge_cases import CASES
+from support.judge_cases import CASES, PLAIN_CASES
 from support.local_models import default_judge, passage
 
 VERDICTS = ["supported", "contradicted", "not_mentioned"]
@@ -35,6 +35,11 @@ def test_reads_paraphrases_and_denials_on_other_subjects():
     ]
     assert np.mean([expected == found for expected, found in outcomes]) >= 0.85
     assert not [pair for pair in outcomes if pair[0] != "supported" and pair[1] == "supported"]
+
+
+@pytest.mark.parametrize(("sample", "false", "true"), PLAIN_CASES)
+def test_plain_cases_where_the_sample_says_it(sample, false, true):
+    assert (verdict(false, sample), verdict(true, sample)) == ("contradicted", "supported")
 
 
 def test_a_pronoun_in_the_sample_stands_for_its_subject():

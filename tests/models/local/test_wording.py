@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gauss_uq.models.local.files import find_model
-from gauss_uq.models.local.premises import compare
+from gauss_uq.models.local.premises import closest_sentences, compare
 from gauss_uq.models.local.subjects import find_subjects
 from gauss_uq.models.local.terms import terms_of
 from gauss_uq.models.local.tokens import count_tokens, plain_tokenizer, split_to_fit
@@ -101,3 +101,10 @@ def test_counts_what_the_sample_lacks():
     assert (found.missing_numbers, found.missing_names, found.numbers_clash) == (1, 1, True)
     assert comparison("She moved to the US.", "She moved to the United States.").missing_names == 0
     assert comparison("She moved to the United States.", "She moved to the US.").missing_names == 0
+
+
+@pytest.mark.parametrize("colour", ["It is painted orange.", "Its colour is orange."])
+def test_the_closest_sentence_is_about_the_claim_and_not_just_its_subject(colour):
+    sample = passage("The Golden Gate Bridge is in San Francisco.", "It opened in 1937.", colour)
+    facts = passage("The Golden Gate Bridge is painted bright green.")
+    assert closest_sentences(facts, [sample], Run()) == [[2]]

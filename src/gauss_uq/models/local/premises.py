@@ -5,7 +5,7 @@ Every sentence of the reference is a candidate, however long the reference is.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,7 @@ from gauss_uq.run import Run
 
 _WEIGHTS: dict[Kind, float] = {"number": 2.0, "name": 1.5, "word": 1.0}
 _SECOND_SENTENCE = 0.2  # the share of a fact's terms that it must add to the first
-_SAME_SUBJECT = 0.1  # decides between "It opened in 1793." and "It opened in 1889."
+_SAME_SUBJECT = 0.3  # decides between "It opened in 1793." and "It opened in 1889."
 _RELATED_COSINE = 0.5
 _RELATED_COVERAGE = 0.5
 
@@ -53,15 +53,30 @@ class Comparison:
 
 def compare(facts: Passage, references: Sequence[Passage], run: Run) -> list[list[Comparison]]:
     """`result[reference][fact]`."""
+    return [
+        [reference.compare(*claim) for claim in claims]
+        for reference, claims in _meetings(facts, references, run)
+    ]
+
+
+def closest_sentences(facts: Passage, references: Sequence[Passage], run: Run) -> list[list[int]]:
+    """`result[reference][fact]`: the index of the sentence that bears most on the fact."""
+    return [
+        [reference.choose(*claim)[0] for claim in claims]
+        for reference, claims in _meetings(facts, references, run)
+    ]
+
+
+def _meetings(
+    facts: Passage, references: Sequence[Passage], run: Run
+) -> Iterator[tuple["_Reference", Iterator[tuple["_Claim", NDArray[np.float32]]]]]:
+    """Each reference, with every claim and its cosines to that reference's sentences."""
     claims = [_Claim(sentence) for sentence in find_subjects(facts.statements)]
     topic = _topic(claims[0].sentence, facts.query)
-    comparisons = []
     for passage in references:
         run.check()
-        reference = _Reference(passage.statements, topic)
         cosines = facts.vectors @ passage.vectors.T
-        comparisons.append([reference.compare(*both) for both in zip(claims, cosines, strict=True)])
-    return comparisons
+        yield _Reference(passage.statements, topic), zip(claims, cosines, strict=True)
 
 
 def _topic(first_fact: Sentence, query: str | None) -> str | None:
@@ -75,6 +90,8 @@ class _Claim:
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
         self.terms = terms_of(sentence.text)
+        self.subject = terms_of(sentence.subject or "")
+        self.predicate = {t: kind for t, kind in self.terms.items() if t not in self.subject}
         self.initialisms = initialisms(sentence.text)
 
 
@@ -82,13 +99,12 @@ class _Reference:
     def __init__(self, statements: Sequence[str], topic: str | None) -> None:
         self._sentences = find_subjects(statements, topic)
         self._places: dict[str, list[int]] = defaultdict(list)
-        self._about: dict[str | None, list[int]] = defaultdict(list)
+        self._subjects = {sentence.subject for sentence in self._sentences if sentence.subject}
+        self._unnamed = [i for i, s in enumerate(self._sentences) if s.pronoun and s.subject]
         for index, sentence in enumerate(self._sentences):
             text = sentence.naming(sentence.subject)
             for term in {*terms_of(text), *initialisms(text)}:
                 self._places[term].append(index)
-            if sentence.subject:
-                self._about[sentence.subject].append(index)
         # Every fact may name the topic, so finding it in the reference says nothing.
         self._topic = terms_of(self._sentences[0].subject or "")
 
@@ -101,7 +117,8 @@ class _Reference:
         missing = Counter(kind for term, kind in telling.items() if term not in found)
         total = sum(_WEIGHTS[kind] for kind in telling.values())
         lost = sum(_WEIGHTS[kind] * count for kind, count in missing.items())
-        pair = self._pair(claim.sentence, self._choose(claim, cosines))
+        chosen = [self._sentences[index] for index in sorted(self.choose(claim, cosines))]
+        pair = self._pair(claim.sentence, chosen)
         return Comparison(
             pair=pair,
             cosine=float(cosines.max()),
@@ -111,26 +128,33 @@ class _Reference:
             numbers_clash=missing["number"] > 0 and _has_another_number(pair.premise, telling),
         )
 
-    def _choose(self, claim: _Claim, cosines: NDArray[np.float32]) -> list[Sentence]:
-        """The best sentence by meaning and words; then another, if it holds much that is left."""
-        fit = cosines + self._shares(claim, lambda places: True)
-        if claim.sentence.pronoun:
-            fit[self._about.get(claim.sentence.subject, [])] += _SAME_SUBJECT
+    def choose(self, claim: _Claim, cosines: NDArray[np.float32]) -> list[int]:
+        """The sentences to read, the one that bears most on the claim first."""
+        shares = self._shares(claim.predicate)
+        fit = cosines + shares + _SAME_SUBJECT * self._shares(claim.subject)
         best = int(fit.argmax())
-        added = self._shares(claim, lambda places: best not in places)
-        second = int((added + 0.01 * cosines).argmax())
+        if not shares.any():
+            # Embeddings favour any sentence with the name over "Its colour is orange."
+            unnamed = [i for i in self._unnamed if i != best and not claim.sentence.pronoun]
+            second = max(unnamed, key=lambda index: fit[index], default=None)
+        else:
+            added = self._shares(claim.predicate, beyond=best)
+            second = int((added + 0.01 * cosines).argmax())
+            second = second if added[second] >= _SECOND_SENTENCE else None
         topics = claim.terms.keys() | terms_of(self._sentences[best].subject or "")
-        if added[second] < _SECOND_SENTENCE or _is_about_another(self._sentences[second], topics):
-            return [self._sentences[best]]
-        return [self._sentences[index] for index in sorted((best, second))]
+        if second is None or _is_about_another(self._sentences[second], topics):
+            return [best]
+        if _is_about_another(self._sentences[best], claim.terms.keys() | claim.subject):
+            return [second]
+        return [best, second] if shares[best] else [second, best]
 
-    def _shares(self, claim: _Claim, counts: Callable[[list[int]], bool]) -> NDArray[np.float64]:
-        """Each sentence's weighted share of the claim's terms, among those that count."""
+    def _shares(self, terms: Terms, beyond: int | None = None) -> NDArray[np.float64]:
+        """Each sentence's weighted share of the terms, less those in the sentence `beyond`."""
         shares = np.zeros(len(self._sentences))
-        for term, kind in claim.terms.items():
-            if (places := self._places.get(term)) and counts(places):
+        for term, kind in terms.items():
+            if (places := self._places.get(term)) and beyond not in places:
                 shares[places] += _WEIGHTS[kind]
-        return shares / (sum(_WEIGHTS[kind] for kind in claim.terms.values()) or 1)
+        return shares / (sum(_WEIGHTS[kind] for kind in terms.values()) or 1)
 
     def _pair(self, fact: Sentence, chosen: list[Sentence]) -> Pair:
         if not fact.pronoun:
@@ -138,7 +162,7 @@ class _Reference:
         # Two pronouns are read as one subject, which is right unless the reference, which knows
         # the fact's subject, is here speaking of another.
         topics = terms_of(fact.subject or "").keys()
-        if fact.subject in self._about and all(_is_about_another(s, topics) for s in chosen):
+        if fact.subject in self._subjects and all(_is_about_another(s, topics) for s in chosen):
             return Pair(" ".join(s.naming(s.subject) for s in chosen), fact.naming(fact.subject))
         return Pair(" ".join(sentence.text for sentence in chosen), fact.text)
 

@@ -9,7 +9,7 @@ from gauss_uq.models.local.terms import FUNCTION_WORDS
 # The subject comes first, or after a short opening such as "In 1889,".
 _STARTS = r"(?:^|^[^,]{1,80}, )"
 _PRONOUN = re.compile(_STARTS + r"((?i:he|she|it|they|his|her|its|their))\b(?!['’-])")
-_VERB = r"(?:is|was|are|were|has|had|have|also|can|became|won|began|\w+ed|\w+s)\b"
+_VERB = r"(?:is|was|are|were|has|had|have|also|can|became|won|began|built|wrote|made|\w+ed|\w+s)\b"
 _CAPITALISED = r"[A-ZÀ-Þ][\w.'’\"”-]{0,30}"
 _NAME = (
     rf"{_CAPITALISED}(?: (?:(?:of|the|de|van|von|da|del|al|y) ){{0,2}}[\"“]?{_CAPITALISED}){{0,6}}"
@@ -19,8 +19,16 @@ _SUBJECT = re.compile(
     rf"(?= \(|[,:] | {_VERB})"
 )
 _OPENING = re.compile(r"[^,]{1,80}, ")
-_ACTS_ON_IT = re.compile(r" \w+ it\b")  # after "Strauss designed it", "it" is still the bridge
+# After "Strauss designed the bridge" or "Strauss saw it", "it" is not Strauss.
+_MAKES = re.compile(
+    r"(?: also| later)? (?:designed|built|wrote|founded|invented|discovered|created|composed"
+    r"|painted|directed|developed|made|published|produced|sculpted|launched|is home to) "
+    rf"(?P<object>(?:the )?{_NAME}|(?:the )?[a-z]{{3,30}}\b)"
+)
+_ACTS_ON_IT = re.compile(r" \w+ it\b")
 _IDENTIFIES = re.compile(r" (?:is|was|are|were) (?:the |called |named )?[A-ZÀ-Þ]")  # It is Oslo
+_ENDS_BY_NAMING = re.compile(rf" (?:is|was) ((?:the )?{_NAME})$")
+_LONGEST_ENDING = 120
 _PERSONAL = ("he", "she", "his", "her")
 _POSSESSIVE = ("his", "her", "its", "their")
 _REMEMBERED = 20  # subjects
@@ -76,7 +84,9 @@ def find_subjects(texts: Sequence[str], topic: str | None = None) -> list[Senten
                 person = name
             if subject["name"] and name not in named:
                 named = [*named[-_REMEMBERED:], name]
-            if not (latest and _ACTS_ON_IT.match(text, subject.end())):
+            if made := _thing_made(text, subject.end(), named):
+                latest = made
+            elif not (latest and _ACTS_ON_IT.match(text, subject.end())):
                 latest = name
             sentences.append(Sentence(text, name, subject.span()))
         elif pronoun:
@@ -84,7 +94,9 @@ def find_subjects(texts: Sequence[str], topic: str | None = None) -> list[Senten
             meant = person if word in _PERSONAL else latest
             sentences.append(Sentence(text, meant, pronoun.span(1), word))
         else:
-            latest = None  # it is about something that we can't name, and so may "it" be
+            # Unless it ends by naming its subject, "it" may now be something that we can't name.
+            ending = _ENDS_BY_NAMING.search(text[-_LONGEST_ENDING:])
+            latest = ending[1].rstrip(".") if ending else None
             sentences.append(Sentence(text))
     return sentences
 
@@ -95,6 +107,13 @@ def is_same_name(first: str, second: str) -> bool:
     remaining = iter(longer)
     begin_alike = len(shorter) > 1 and shorter[0] == longer[0] != "the"
     return begin_alike and all(word in remaining for word in shorter)
+
+
+def _thing_made(text: str, subject_end: int, named: Sequence[str]) -> str | None:
+    made = _MAKES.match(text, subject_end)
+    if not made or made["object"] in FUNCTION_WORDS:
+        return None
+    return _in_full(made["object"].rstrip("."), named)
 
 
 def _opens_without_a_name(text: str) -> bool:
