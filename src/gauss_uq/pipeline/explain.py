@@ -16,6 +16,7 @@ from gauss_uq.schema import (
     SupportVerdict,
     Verdict,
 )
+from gauss_uq.schema.reading import counted
 
 METHODS = ("gauss_plus", "gauss", "gen_binary")
 FEW_SAMPLES = 3
@@ -71,17 +72,21 @@ def explain_gaps(trial: Trial) -> Iterator[ResultWarning]:
     if 0 < used < FEW_SAMPLES:
         yield ResultWarning(
             code="few_samples",
-            message=f"Only {used} sample{'s' * (used > 1)} could be compared, so the scores are "
+            message=f"Only {counted(used, 'sample')} could be compared, so the scores are "
             f"rough. Use at least {FEW_SAMPLES}; 10 is better.",
         )
     gaps = sum(verdicts.count(None) for verdicts in trial.verdict_names)
     dropped = trial.sample_counts.dropped.get("unjudged", 0)
     if gaps or dropped:
+        unscored = int((~trial.has_verdict).sum())
+        effects = [
+            (dropped, f"{counted(dropped, 'sample')} had too few verdicts to be used."),
+            (unscored, f"{counted(unscored, 'fact')} got no verdict at all, and so no score."),
+        ]
+        message = "Some verdicts are missing, and a missing verdict never counts as support."
         yield ResultWarning(
             code="unjudged_facts",
-            message="Some verdicts are missing, and none of them counts as support. "
-            f"Samples dropped for lacking over half: {dropped}. Gaps in the rest: {gaps}. "
-            f"Facts left with no score: {int((~trial.has_verdict).sum())}.",
+            message=" ".join([message, *(effect for count, effect in effects if count)]),
         )
     incomplete = [name for name, ratings in trial.anchor.self_ratings.items() if None in ratings]
     if incomplete:
