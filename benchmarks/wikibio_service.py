@@ -9,20 +9,16 @@ only the first has a speed. The last pass, with `--verdicts`, sends those as `su
 
 import argparse
 import json
-import socket
-import subprocess
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
-import httpx
 import numpy as np
 import psutil
+from private_service import private_service
 from rich.progress import track
 
 from gauss_uq import Client, Result
@@ -33,48 +29,13 @@ METHODS = ("gauss_plus", "gauss", "gen_binary")
 CLIENTS = 4
 
 
-@contextmanager
-def service() -> Iterator[tuple[str, list[int]]]:
-    """A fresh service's address, and its summed resident memory so far, second by second."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    url, memory = f"http://127.0.0.1:{port}", []
-    with tempfile.TemporaryDirectory() as folder:
-        command = [
-            sys.executable,
-            "-m",
-            "gauss_uq",
-            "serve",
-            f"--port={port}",
-            "--data-dir",
-            folder,
-        ]
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-
-        def watch() -> None:
-            while process.poll() is None:
-                with suppress(psutil.Error):
-                    family = [process, *process.children(recursive=True)]
-                    memory.append(sum(member.memory_info().rss for member in family))
-                time.sleep(1)
-
-        threading.Thread(target=watch, daemon=True).start()
-        try:
-            while not is_ready(url):
-                if process.poll() is not None:
-                    sys.exit("The service didn't start.")
-                time.sleep(0.5)
-            yield url, memory
-        finally:
-            process.terminate()
-            process.wait()
-
-
-def is_ready(url: str) -> bool:
-    try:
-        return httpx.get(f"{url}/readyz").is_success
-    except httpx.HTTPError:
-        return False
+def watch_memory(readings: list[int]) -> None:
+    """Each second, the summed resident memory of `serve` and all of its children."""
+    while True:
+        with suppress(psutil.Error):
+            family = psutil.Process().children(recursive=True)
+            readings.append(sum(member.memory_info().rss for member in family))
+        time.sleep(1)
 
 
 def score_all(client: Client, requests: list[dict]) -> list[Result]:
@@ -119,7 +80,9 @@ def main() -> None:
     arguments = parser.parse_args()
     rows = list(read_rows(arguments.answers))
 
-    with service() as (url, memory), Client(url) as client:
+    memory: list[int] = []
+    threading.Thread(target=watch_memory, args=(memory,), daemon=True).start()
+    with private_service() as service, Client(service.url) as client:
         for count in arguments.samples:
             started = time.perf_counter()
             results = score_all(client, [row.first_samples(count).request for row in rows])
