@@ -20,6 +20,7 @@ from gauss_uq.run import Run
 _WEIGHTS: dict[Kind, float] = {"number": 2.0, "name": 1.5, "word": 1.0}
 _SECOND_SENTENCE = 0.2  # the share of a fact's terms that it must add to the first
 _SAME_SUBJECT = 0.3  # decides between "It opened in 1793." and "It opened in 1889."
+_UNNAMED_COSINE = 0.3
 _RELATED_COSINE = 0.5
 _RELATED_COVERAGE = 0.5
 
@@ -133,20 +134,34 @@ class _Reference:
         shares = self._shares(claim.predicate)
         fit = cosines + shares + _SAME_SUBJECT * self._shares(claim.subject)
         best = int(fit.argmax())
-        if not shares.any():
-            # Embeddings favour any sentence with the name over "Its colour is orange."
-            unnamed = [i for i in self._unnamed if i != best and not claim.sentence.pronoun]
-            second = max(unnamed, key=lambda index: fit[index], default=None)
+        if shares.any():
+            # If the best sentence only names the subject, less is enough to bring in another.
+            second = self._completing(
+                claim.terms if shares[best] else claim.predicate, cosines, best
+            )
         else:
-            added = self._shares(claim.predicate, beyond=best)
-            second = int((added + 0.01 * cosines).argmax())
-            second = second if added[second] >= _SECOND_SENTENCE else None
+            second = self._closest_unnamed(claim, cosines, best)
         topics = claim.terms.keys() | terms_of(self._sentences[best].subject or "")
         if second is None or _is_about_another(self._sentences[second], topics):
             return [best]
-        if _is_about_another(self._sentences[best], claim.terms.keys() | claim.subject):
+        # The fact's number belongs to something else, and its own subject has another.
+        is_mixed_up = _is_about_another(self._sentences[best], claim.terms.keys() | claim.subject)
+        if is_mixed_up and _has_another_number(self._sentences[second].text, claim.predicate):
             return [second]
         return [best, second] if shares[best] else [second, best]
+
+    def _completing(self, terms: Terms, cosines: NDArray[np.float32], best: int) -> int | None:
+        """The sentence with most of the terms that the best one lacks, if those are many."""
+        added = self._shares(terms, beyond=best)
+        second = int((added + 0.01 * cosines).argmax())
+        return second if added[second] >= _SECOND_SENTENCE else None
+
+    def _closest_unnamed(
+        self, claim: _Claim, cosines: NDArray[np.float32], best: int
+    ) -> int | None:
+        """Embeddings favour any sentence with the fact's name over "Its colour is orange"."""
+        near = [i for i in self._unnamed if i != best and cosines[i] >= _UNNAMED_COSINE]
+        return None if claim.sentence.pronoun else max(near, key=cosines.item, default=None)
 
     def _shares(self, terms: Terms, beyond: int | None = None) -> NDArray[np.float64]:
         """Each sentence's weighted share of the terms, less those in the sentence `beyond`."""
