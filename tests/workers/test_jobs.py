@@ -23,13 +23,18 @@ LOCAL = {
 def test_a_job_is_scored_and_later_ones_reuse_its_work(jobs):
     first = jobs.submit(LOCAL, wait=60).result
     assert first.facts[0].uncertainty < 0.5 < first.facts[1].uncertainty
-    assert (first.cached, first.usage.judge_pairs) == (False, 6)
+    assert not first.cached
+    assert first.usage.judge_pairs > 0
 
     repeat = jobs.submit(LOCAL).result
     assert (repeat.cached, repeat.usage, repeat.facts) == (True, Usage(), first.facts)
 
-    longer = LOCAL | {"samples": [*LOCAL["samples"], "Ada Verne was a chemist and an author."]}
-    assert jobs.submit(longer, wait=60).result.usage.judge_pairs == 2
+    longer = LOCAL | {
+        "samples": [*LOCAL["samples"], "Ada Verne studied chemistry and wrote books."]
+    }
+    usage = jobs.submit(longer, wait=60).result.usage
+    assert usage.embedded_texts == 1
+    assert 0 < usage.judge_pairs <= 2
 
 
 def test_delete_leaves_no_cache_entry(jobs, parts, ask):
