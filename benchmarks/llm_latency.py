@@ -4,7 +4,8 @@
 
 The service and its local models are real. The LLM is the tests' scripted server, which takes a
 fixed time over every call, so this measures how well calls overlap, not any model's speed. Every
-answer has 10 sentences and 20 facts, and is new to the caches. Exits with 1 if a target is missed.
+answer has 10 sentences and 20 facts, and is new to the caches. Exits with 1 if a target is missed,
+except by `judge: llm`, whose time depends on the concurrency. Run it on idle cores.
 """
 
 import argparse
