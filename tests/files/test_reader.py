@@ -56,6 +56,7 @@ FORMS = {
     "semicolons.csv": "sep=;\n" + as_csv(TABLE, ";"),
     "tabs.tsv": as_csv(TABLE, "\t"),
     "titled.csv": as_csv([["Samples"], ['Run 3, 5" disk', ""], [], *TABLE[:2], [""] * 7, TABLE[2]]),
+    "named.csv": "Prompt, response, and their samples\n\n" + as_csv(TABLE),
     "capitals.csv": as_csv([[f" {n.upper().replace('_', ' ')} " for n in TABLE[0]], *TABLE[1:]]),
     "joined.csv": as_csv([*TABLE[:2], TABLE[0], TABLE[2]]),
     "pandas.csv": as_csv([["", *TABLE[0]], [0, *TABLE[1]], [1, *TABLE[2]]]),
@@ -93,6 +94,46 @@ def test_the_first_accent_may_come_late_in_a_long_file(read, encoding):
     texts = ["It is plain. " * 20] * 300 + ["Zoë’s café is in Köln. " * 20] * 300
     rows = read(as_csv([["query"], *([text] for text in texts)]).encode(encoding))
     assert [row.request["query"] for row in rows] == [text.strip() for text in texts]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_the_first_accent_may_come_late_in_a_pipe(monkeypatch, encoding):
+    out, into = os.pipe()
+    with os.fdopen(out) as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        with os.fdopen(into, "wb", buffering=0) as writer:
+            writer.write(b'{"query": "Who?"}\n')
+            rows = read_rows("-")
+            assert next(rows).request == {"query": "Who?"}
+            writer.write('{"query": "Zoë’s café"}\n'.encode(encoding))
+        assert [row.request for row in rows] == [{"query": "Zoë’s café"}]
+
+
+def test_a_damaged_row_does_not_garble_the_accents_of_the_others(read):
+    rows = read("query\nZoë’s café\n".encode() + b"bad \xff\n")
+    assert rows[0].request == {"query": "Zoë’s café"}
+    assert "UTF-8" in rows[1].message
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("北京是中国的首都。" * 300, "utf-16-le"),
+        ("北京是中国的首都。" * 300, "utf-16-be"),
+        ("Café \x1b[31m\x01\x02\x03 ok", "cp1252"),
+        ("Café \x1b[31m\x01\x02\x00 ok", "utf-8"),
+        ("Er sagt „Fuß“ für Füße.", "cp1252"),  # ß“ happens to be valid UTF-8
+    ],
+    ids=range(5),
+)
+def test_unusual_text_does_not_hide_the_encoding(read, text, encoding):
+    [row] = read(f"query\n{text}\n".encode(encoding))
+    assert row.request == {"query": text}
+
+
+def test_another_alphabets_code_page_is_not_taken_for_windows_1252(read):
+    [row] = read("query\nМосква\n".encode("cp1251"))
+    assert "UTF-8" in row.message
 
 
 def test_a_stray_byte_costs_only_its_row(read):

@@ -18,16 +18,17 @@ NO_HEADER = (
 
 
 def find_header(rows: Iterable[Cells]) -> int | None:
-    """The index of the header. Reads no further than a row that names two fields."""
-    lone = None
+    """The index of the header. Reads one filled row past a row that names two fields.
+
+    A title may name some too, as "Samples" and "Prompt, response, and more" do.
+    """
+    header, most = None, 0
     for index, cells in zip(range(HEADER_SEARCH_ROWS), rows, strict=False):
-        count = count_fields(cells)
-        if count > 1:
-            return index
-        # One name may be a title, such as "Samples", so a better row is still looked for.
-        if count and lone is None:
-            lone = index
-    return lone
+        if (count := count_fields(cells)) > most:
+            header, most = index, count
+        elif most > 1 and _trimmed(cells):
+            break
+    return header
 
 
 def table_records(rows: Iterator[TableRow | BadRow]) -> Iterator[Record | BadRow]:
