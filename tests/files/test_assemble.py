@@ -174,3 +174,14 @@ def test_first_samples_cuts_everything_that_is_per_sample(from_json):
     assert cut.request["samples"] == [{"text": "a", "facts": ["a"]}]
     assert (cut.request["support"], cut.sample_labels) == ([[1]], [[True]])
     assert from_json({"query": "Q?"}).first_samples(4).request["n_samples"] == 4
+
+
+@pytest.mark.parametrize("name", ["sample_id", "SampleID", "Sample No", "message_id", "n_facts"])
+def test_an_id_or_a_count_is_not_a_misspelt_field(read, name):
+    [row] = read(f"{name},response,sample_1\n7,a,b\n")
+    assert (row.request, row.extra) == ({"response": "a", "samples": ["b"]}, {name: "7"})
+
+
+def test_nan_for_labels_means_that_there_are_none(read):
+    [row] = read('{"response": "a", "samples": ["b"], "facts": NaN, "labels": NaN}', "rows.jsonl")
+    assert (row.request, row.labels) == ({"response": "a", "samples": ["b"]}, None)

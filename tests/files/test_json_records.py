@@ -66,3 +66,12 @@ def test_nan_is_a_missing_text_but_never_a_missing_response(read):
     )
     assert (kept.id, kept.request) == (7, {"response": "a", "samples": ["b"]})
     assert (refused.id, refused.message.split(".")[0]) == (8, "`response` is empty")
+
+
+def test_two_broken_lines_at_the_start_do_not_hide_the_rest(read):
+    rows = read('{"query": "a\nnot JSON\n{"query": "c"}\n', "rows.jsonl")
+    assert [(row.line, hasattr(row, "request")) for row in rows] == [
+        (1, False),
+        (2, False),
+        (3, True),
+    ]

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from gauss_uq.files.cells import Typed, cell_value, is_missing, structure
 from gauss_uq.files.columns import (
+    FILE_FIELDS,
     KEEP_HINT,
     REQUEST_FIELDS,
     UNUSED_FIELDS,
@@ -55,9 +56,9 @@ def _value(record: Record, name: str, column: Column, raw: Any) -> Any:
             return structure(column.field, raw.strip())
     except RowError as error:
         raise RowError(f"{shown(name)} {error}") from None
-    # pandas writes NaN for a missing text. For a number it is left for validation to refuse.
-    is_text = column.field in ("query", "response", "golden", "split", "id", "samples", "facts")
-    return None if is_text and isinstance(raw, float) and math.isnan(raw) else raw
+    # pandas writes NaN for a missing text or list. For a number, validation must refuse it.
+    may_lack = column.field in (*FILE_FIELDS, "query", "response", "samples", "facts")
+    return None if may_lack and isinstance(raw, float) and math.isnan(raw) else raw
 
 
 def _row(record: Record, row_id: RowId) -> Row:

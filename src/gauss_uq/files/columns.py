@@ -25,6 +25,7 @@ _ALIASES = {
 }
 _LISTS = ("samples", "facts", "labels", "annotation")
 _NESTED = re.compile(r"(options|sampling|metadata)\s*\.\s*(.+)", re.IGNORECASE)
+_ID_OR_COUNT = re.compile(r"(id|[\W_](no|nr|n))$|^n[\W_]facts$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.*?\D)(\d{1,6})")
 
 
@@ -96,7 +97,7 @@ def count_fields(names: Iterable[object]) -> int:
 
 def _refuse_near_miss(name: str) -> None:
     key = _key(name)
-    if name.strip().startswith("_") or len(key) > 100:
+    if name.strip().startswith("_") or len(key) > 100 or _ID_OR_COUNT.search(name.strip()):
         return
     numbered = _NUMBERED.fullmatch(key)
     stem = numbered[1] if numbered else key

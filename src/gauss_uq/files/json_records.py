@@ -56,7 +56,7 @@ def _spans_lines(first: str, pieces: Iterator[str], head: list[str]) -> bool:
         head[-1] = first
     if all(isinstance(value, tuple) for value in _values([first])):
         return False
-    return not _next_filled(pieces, head).startswith("{")
+    return _next_filled(pieces, head).startswith((" ", "\t", '"', "}", "]", ","))
 
 
 def _values(pieces: Iterable[str]) -> Iterator[tuple[int, str] | BadRow]:
