@@ -104,6 +104,13 @@ def test_without_its_two_weights_gauss_plus_is_plain_support(seed, n, references
     )
 
 
+@given(seeds, sizes, sizes)
+def test_facts_that_tie_on_paper_tie_exactly(seed, n, references):
+    anchor, graphs, _ = random_case(seed, n, references, "cosine")
+    found = compare(anchor, graphs, np.full((n, references, 2), [0.3, 0.1]), Weights(0.5, 0, 0))
+    assert [len(set(score.facts)) for score in found.scores.values()] == [1, 1, 1]
+
+
 def test_threads_give_the_same_scores_and_can_be_stopped():
     rng = np.random.default_rng(0)
     case = (

@@ -77,7 +77,7 @@ def smooth(own: Floats, vectors: Floats, smoothing: float) -> Floats:
     weights /= weights.sum(axis=1, keepdims=True)
     # Column by column: a matrix product's rounding would depend on the references' order.
     neighbours = np.column_stack([weights @ column.copy() for column in own.T])
-    return np.clip((1 - smoothing) * own + smoothing * neighbours, 0, 1)
+    return np.asarray(np.clip((1 - smoothing) * own + smoothing * neighbours, 0, 1))
 
 
 def compare(
@@ -122,17 +122,18 @@ def compare(
         pool.shutdown(cancel_futures=True)
 
     own = np.column_stack([pair.own_uncertainty for pair in aligned])
+    smoothed = smooth(own, anchor.vectors, weights.smoothing)
     return Comparison(
         scores={
-            "gauss_plus": _mean_score(smooth(own, anchor.vectors, weights.smoothing)),
+            "gauss_plus": Score(_fact_means(smoothed), smoothed.mean(axis=0)),
             "gauss": Score(
-                facts=mean_over_references(np.column_stack([p.paper_facts for p in aligned])),
+                facts=_fact_means(np.column_stack([pair.paper_facts for pair in aligned])),
                 by_reference=np.array([pair.paper.distance for pair in aligned]),
                 ceiling=1 - weights.alpha + weights.alpha * LARGEST_LOSS[anchor.kind],
             ),
-            "gen_binary": _mean_score(1 - supported),
+            "gen_binary": Score(mean_over_references(1 - supported), (1 - supported).mean(axis=0)),
         },
-        own_uncertainty=mean_over_references(own),
+        own_uncertainty=_fact_means(own),
         alignments={
             "gauss_plus": [pair.graded for pair in aligned],
             "gauss": [pair.paper for pair in aligned],
@@ -170,5 +171,6 @@ def _align_pair(
     )
 
 
-def _mean_score(uncertainty: Floats) -> Score:
-    return Score(facts=mean_over_references(uncertainty), by_reference=uncertainty.mean(axis=0))
+def _fact_means(uncertainty: Floats) -> Floats:
+    """Rounded, or the solver's last digits would decide the ties that a filter rule should."""
+    return mean_over_references(uncertainty).round(12)
