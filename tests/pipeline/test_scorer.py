@@ -72,6 +72,15 @@ def test_reordering_samples_changes_nothing(scorer):
     assert numbers(scorer.score(EXAMPLE, samples=SAMPLES[::-1])) == numbers(forward)
 
 
+def test_a_refusal_does_not_stand_in_for_a_missing_verdict(scorer):
+    request = {"response": " ".join(FACTS), "facts": FACTS, "samples": [*SAMPLES[:2], REFUSAL]}
+    result = scorer.filter(request, support=[[1, 1, 0], [None] * 3, [1, 1, 0]], max_uncertainty=1)
+    assert (result.facts[1].uncertainty, counts(result.facts[1])) == (None, (0, 0, 0, 3))
+    assert result.filter.dropped == [1]
+    unjudged = scorer.filter(request, support=[[None] * 3] * 3, top_k_percent=20)
+    assert (unjudged.status, unjudged.filter.text) == ("insufficient_samples", "")
+
+
 def test_a_low_number_is_not_mentioned_but_scores_as_contradicted(scorer):
     no, against = 0, {"supported": 0, "contradicted": 1}
     result = scorer.score(

@@ -95,3 +95,8 @@ def test_one_gathering_serves_other_options(scorer):
     assert swept.scores["gauss"] != assess(evidence).scores["gauss"]
     assert swept.convergence.references == [1, 2, 3]
     assert swept.convergence.uncertainty[-1] == pytest.approx(swept.uncertainty)
+
+
+def test_one_reference_gives_no_bound_rather_than_a_perfect_one(scorer):
+    result = scorer.score(response=TYPICAL, samples=SAMPLES[2:3], options={"convergence": True})
+    assert (result.status, result.convergence) == ("scored", None)

@@ -51,8 +51,6 @@ def mean_convergence(
 ) -> ConvergenceSummary | None:
     """At each count of references, the mean over the answers that have so many."""
     found = [each.result.convergence for each in observations]
-    # With one reference there is nothing to vary, and D would read as a perfect 0.
-    found = [each if each and len(each.references) > 1 else None for each in found]
     usable = [each for each in found if each is not None]
     if not usable:
         return None

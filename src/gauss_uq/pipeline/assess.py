@@ -102,7 +102,9 @@ def _anchors(chosen: Trial, outcomes: Sequence[_Outcome]) -> Anchors | None:
     return anchors
 
 
-def _convergence(score: Score) -> Convergence:
+def _convergence(score: Score) -> Convergence | None:
+    if len(score.by_reference) < 2:
+        return None  # with nothing to vary, the bound would read as a perfect 0
     settled = settling(score.by_reference)
     return Convergence(
         references=list(range(1, len(score.by_reference) + 1)),

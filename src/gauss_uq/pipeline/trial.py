@@ -28,7 +28,14 @@ class Trial:
         self._answered = [i for i in self.others if evidence.samples[i].is_reference]
         judged = usable_references(anchor.verdicts)
         self.used = [] if anchor.nodes is None else [i for i in self._answered if judged[i]]
+        # A refusal "mentions nothing" without any judge, so it can't stand in for one that failed.
+        claiming = [i for i in self._answered if evidence.samples[i].quotable]
+        heard = [i for i in claiming if judged[i]]
+        if claiming and not heard:
+            self.used = []
         self.verdicts: Floats = anchor.verdicts[:, self.used]
+        if heard:
+            self.verdicts[is_missing(anchor.verdicts[:, heard]).all(axis=1)] = np.nan
 
     @property
     def status(self) -> Status:
