@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from gauss_uq.evaluation.weighted_metrics import Floats
+from gauss_uq.pipeline.finish import identities_of
 from gauss_uq.schema import Result
 
 PLAIN_SUPPORT = "plain_support"
@@ -62,7 +63,7 @@ class Observation:
 
     @property
     def identities(self) -> list[str]:
-        return [" ".join(fact.text.casefold().split()) for fact in self.result.facts]
+        return identities_of(self.result)
 
 
 @dataclass(frozen=True)

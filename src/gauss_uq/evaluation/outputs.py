@@ -2,18 +2,17 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from gauss_uq.errors import InvalidFileError
+from gauss_uq.files.result_file import writing
 
 
 def check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
     """Fail now, not after the work, if a file can't be written or would replace another."""
     taken = [path.resolve() for path in inputs]
     for path in outputs:
-        with _writing(path):
+        with writing(path):
             if path.resolve() in taken:
                 raise InvalidFileError(f"Can't write {path}: this run needs it for something else.")
             if path.exists() and not path.is_file():
@@ -26,17 +25,9 @@ def check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
 def write_text(path: Path, text: str) -> None:
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
-    with _writing(path):
+    with writing(path):
         try:
             draft.write_text(text, encoding="utf-8", errors="backslashreplace")
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InvalidFileError(f"Can't write {path}: {error.strerror}.") from None

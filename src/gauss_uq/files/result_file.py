@@ -69,7 +69,7 @@ def open_results(path: Path, flags: object, models: object) -> Iterator["ResultF
     existed = path.exists()
     if existed and not path.is_file():
         raise InvalidFileError(f"Can't write {path}: it isn't a plain file.")
-    with _writing(path):
+    with writing(path):
         file = path.open("a+b")
     try:
         _lock(file, path)
@@ -84,7 +84,8 @@ def open_results(path: Path, flags: object, models: object) -> Iterator["ResultF
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names the file."""
     try:
         yield
     except OSError as error:
@@ -182,7 +183,7 @@ class ResultFile:
         full_key = f"gauss-uq/{FORMAT_VERSION}/{self._flags}/{self._models}/{key}"
         data = self._layout.encode(self._layout.fields(record | {"resume_key": full_key}))
         header = b"" if self._end else self._layout.header
-        with _writing(self.path):
+        with writing(self.path):
             self._file.truncate(self._end)  # a killed run may have left half a record
             self._file.write(header + data)
             self._file.flush()
@@ -193,7 +194,7 @@ class ResultFile:
     def finish(self) -> None:
         """Leave only the records of this run's rows, in their order."""
         offsets = [stored.offset for stored in self._order]
-        with _writing(self.path):
+        with writing(self.path):
             self._file.truncate(self._end)
             if self._moved or len(offsets) != self._records or offsets != sorted(offsets):
                 self._rewrite()

@@ -58,6 +58,11 @@ def conditions_of(result: Result) -> FitConditions:
     )
 
 
+def identities_of(result: Result) -> list[str]:
+    """Equal for the facts that a filter keeps or drops together."""
+    return [" ".join(fact.text.casefold().split()) for fact in result.facts]
+
+
 def _check_scale(calibration: Calibration, scale: Scale) -> None:
     differences = [
         f"{name} is {value} here and {getattr(calibration.scale, name)} there"
@@ -117,7 +122,7 @@ def _filter(result: Result, request: FilterRequest, calibration: Calibration | N
 
 def _cut(result: Result, request: FilterRequest, calibration: Calibration | None) -> filtering.Cut:
     scores = np.array([fact.uncertainty for fact in result.facts], dtype=np.float64)
-    identities = [" ".join(fact.text.casefold().split()) for fact in result.facts]
+    identities = identities_of(result)
     if request.top_k_percent is not None:
         by_percentile = request.rule == "percentile"
         rule = filtering.drop_by_percentile if by_percentile else filtering.drop_by_rank
