@@ -16,7 +16,11 @@ def evaluate(
     output: Annotated[
         Path,
         typer.Option(
-            "--output", "-o", metavar="FOLDER", help="Where report.html and evaluation.json go."
+            "--output",
+            "-o",
+            metavar="FOLDER",
+            help="Where report.html and evaluation.json go. NAME.html or NAME.json writes both "
+            "under that name.",
         ),
     ] = Path("gauss-uq-evaluation"),
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
@@ -70,6 +74,8 @@ def evaluate(
         file, split, limit, documents, serper, write_labels, cache, concurrency, flags
     )
     report, figures = output / "report.html", output / "evaluation.json"
+    if output.suffix in (".html", ".json") and not output.is_dir():
+        report, figures = output.with_suffix(".html"), output.with_suffix(".json")
     study = run_study(reading, variants, [report, figures], in_full=True)
     source = "standard input" if file == "-" else Path(file).name
     evaluation = summarize(

@@ -32,7 +32,8 @@ def finite(value: float | None) -> float | None:
 
 
 def _baselines(names: list[str] | None) -> list[str] | None:
-    if not set(names or ()) <= set(BASELINES):
+    names = [name.strip() for listed in names or () for name in listed.split(",")]
+    if not set(names) <= set(BASELINES):
         raise typer.BadParameter(f"choose from {', '.join(BASELINES)}.")
     return names or None
 
@@ -74,9 +75,10 @@ class ModelFlags:
         list[str] | None,
         typer.Option(
             "--baseline",
+            "--baselines",
             metavar="NAME",
             callback=_baselines,
-            help=f"Also score by {', '.join(BASELINES)}. May be repeated.",
+            help=f"Also score by {', '.join(BASELINES)}. Repeat it, or use commas.",
         ),
     ] = None
     convergence: Annotated[

@@ -92,6 +92,11 @@ class Observer:
         if isinstance(samples, list) and len(samples) < (wanted or 0):
             self._notes.append(f"There are fewer samples than the {wanted} asked for.")
         anchor = parse_model(Options, row.request["options"]).anchor
+        if anchor != "first" and "support" in row.request:
+            raise InvalidRequestError(
+                f"The anchor `{anchor}` judges other answers than the response, which `support` "
+                "doesn't cover. Leave out `support`."
+            )
         row = row if anchor == "first" else _response_among_samples(row)
         parsed = parse_model(ScoreRequest, row.request)
         can_label_any = self._labeller.has_source or _every_sample_has_labels(row)

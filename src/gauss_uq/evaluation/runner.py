@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from gauss_uq.cache import Cache, MemoryCache
 from gauss_uq.errors import (
     GaussError,
@@ -31,6 +33,12 @@ from gauss_uq.schema import Options, Usage, parse_model
 from gauss_uq.settings import Settings
 
 _LLM_FAILURES_IN_A_ROW = 3
+
+
+class _Column(BaseModel):
+    """A row's options alone, so that an error in them is named `options.…`."""
+
+    options: Options
 
 
 @dataclass(frozen=True)
@@ -143,7 +151,7 @@ class Runner:
         if isinstance(row, BadRow):
             return LeftOut(row.line, row.id, "bad_row", row.message), None
         try:
-            options = parse_model(Options, row.request.get("options", {}))
+            options = parse_model(_Column, {"options": row.request.get("options", {})}).options
             # A row that must stay out of the cache still shares its samples between variants.
             new_run = partial(
                 self._new_run, self._cache if options.cache else MemoryCache(), options

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 RowId = str | int | None
+RULE_FIELDS = ("top_k_percent", "rule", "max_uncertainty", "error_rate")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Row:
     golden: str | None = None
     split: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
+
+    def without_rule(self) -> Self:
+        """The row without its filter rule."""
+        kept = {name: value for name, value in self.request.items() if name not in RULE_FIELDS}
+        return replace(self, request=kept)
 
     def first_samples(self, count: int) -> Self:
         """The row with its first `count` samples; if it has none, that many are to be drawn."""

@@ -48,6 +48,21 @@ def test_figures_match_those_worked_out_from_the_rows(cli, write):
     assert saved["variants"][0]["convergence"]["inconsistency"]["value"] > 0
 
 
+def test_an_output_that_names_a_file_is_not_made_a_folder(cli, write):
+    ended = cli("evaluate", write(*judged_rows(2)), *QUICK, "--output", "run.json")
+    assert json.loads(Path("run.json").read_text()) == ended.records[0]
+    assert "<html" in Path("run.html").read_text()
+
+
+def test_a_rows_filter_rule_is_left_out_and_a_bad_row_is_told_its_real_fault(cli, write):
+    ruled, *others = judged_rows(3)
+    faulty = others[0] | {"options": {"alpha": 2}}, others[1] | {"options": {"anchor": "all"}}
+    ended = cli("evaluate", write(ruled | {"top_k_percent": 20}, *faulty), *QUICK)
+    assert (ended.code, ended.records[0]["coverage"]["answers"]) == (3, 1)
+    assert "line 2: `options.alpha`" in ended.err
+    assert re.search("line 3: .*Leave out `support`", ended.err)
+
+
 def test_a_variant_scores_as_the_same_flag_does(cli, write):
     file = write(*judged_rows(3))
     sweeps = ["alpha=1", "beta=0", "lambda=0.9", "structure=heat", "samples=4", "embedder=short"]

@@ -42,7 +42,7 @@ def test_a_query_is_sampled_decomposed_and_labelled_for_reuse(cli, write, llm, d
 def test_a_sweep_repeats_no_model_call_and_a_second_run_makes_none(cli, write, llm, documents):
     sweeps = ["alpha=0,1", "lambda=0", "beta=0", "structure=heat,causal", "samples=2,4"]
     sweeps += ["anchor=medoid,median,all", "embedder=short"]
-    baselines = [f"--baseline={name}" for name in ("luq", "dis_single", "dis_rating")]
+    baselines = "--baseline=luq", "--baselines=dis_single,dis_rating"
     flags = "--samples=3", "--documents", documents, *baselines, *(f"--vary={s}" for s in sweeps)
     first = cli("evaluate", write(QUERY), *QUICK, *flags)
     assert first.code == 0, first.err

@@ -12,8 +12,6 @@ from gauss_uq.pipeline.calls import read_calibration
 from gauss_uq.schema import SCORING_VERSION, FilterRequest, Result, ScoreRequest, parse_model
 from gauss_uq.settings.llm import Role
 
-RULE_FIELDS = ("top_k_percent", "rule", "max_uncertainty", "error_rate")
-
 _ROWS_AT_ONCE = 4
 _RUN_ERRORS = (
     errors.ModelError,
@@ -84,9 +82,7 @@ class Engine:
         if isinstance(row, BadRow):
             return row
         row = self._batch.flags.apply(row)
-        request = row.request
-        if self._batch.rule != {}:
-            request = {name: value for name, value in request.items() if name not in RULE_FIELDS}
+        request = (row if self._batch.rule == {} else row.without_rule()).request
         if self._calibration:
             request = request | {"calibration": self._calibration.id}
         return replace(row, request=request | (self._batch.rule or {}))

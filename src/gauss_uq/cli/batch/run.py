@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from gauss_uq.cli.batch.engine import RULE_FIELDS, Engine
+from gauss_uq.cli.batch.engine import Engine
 from gauss_uq.cli.batch.flags import Batch
 from gauss_uq.cli.batch.ordered import map_in_order
 from gauss_uq.cli.batch.report import Outcome, Report, record_of
@@ -12,6 +12,7 @@ from gauss_uq.cli.terminal import ProgressLine
 from gauss_uq.errors import LLMError, SettingsError
 from gauss_uq.files import BadRow, Row, read_rows
 from gauss_uq.files.result_file import ResultFile, Stored, keyed, open_results
+from gauss_uq.files.rows import RULE_FIELDS
 from gauss_uq.files.source import STDIN
 
 KeyedRow = tuple[str, Row | BadRow]

@@ -41,7 +41,7 @@ def run_study(
     # A variant may want more samples than the base does, so the runner cuts them.
     uncut = replace(reading.flags, samples=None)
     rows = [
-        uncut.apply(row) if isinstance(row, Row) else row
+        uncut.apply(row).without_rule() if isinstance(row, Row) else row
         for row in choose_rows(reading.file, reading.split, reading.limit)
     ]
     has_llm = any(settings.has_llm(role) for role in get_args(Role))
