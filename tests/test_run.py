@@ -50,3 +50,15 @@ def test_the_memory_cache_forgets_what_was_used_longest_ago():
 
 def test_a_cache_key_keeps_its_inputs_apart():
     assert cache_key("verdict", "ab", "c") != cache_key("verdict", "a", "bc")
+
+
+def test_progress_shows_the_earliest_stage_that_is_not_finished():
+    seen = []
+    run = Run(on_progress=lambda step: seen.append((step.stage, step.done, step.total)))
+    run.expect("sample", 2)
+    run.advance("sample")
+    run.expect("judge", 3)
+    run.advance("sample")
+    run.expect("judge", 3)
+    run.advance("judge", 6)
+    assert seen[2:] == [("sample", 1, 2), ("judge", 0, 3), ("judge", 0, 6), ("judge", 6, 6)]

@@ -18,7 +18,7 @@ class Run:
         timeout: Seconds until the run's deadline; none if None.
         max_llm_tokens: The most prompt and completion tokens that the run may spend.
         is_canceled: Asked between model calls; must be cheap.
-        on_progress: Told of each step forward.
+        on_progress: Told of each step forward, in order; must be cheap.
     """
 
     def __init__(
@@ -38,6 +38,7 @@ class Run:
         self._is_canceled = is_canceled
         self._on_progress = on_progress
         self._warnings: dict[WarningCode, ResultWarning] = {}
+        self._stages: dict[str, Progress] = {}
         self._reserved_tokens = 0
         self._abandoned = False
         self._changed = threading.Condition()
@@ -60,8 +61,30 @@ class Run:
         """Stop the run's other threads, so that a failed run spends nothing more."""
         self._abandoned = True
 
-    def progress(self, stage: str, done: int, total: int) -> None:
-        self._on_progress(Progress(stage=stage, done=done, total=total))
+    def expect(self, stage: str, steps: int) -> None:
+        """Add steps to a stage. Its total grows as more of its work becomes known."""
+        self._tally(stage, 0, steps)
+
+    def advance(self, stage: str, steps: int = 1) -> None:
+        """Count expected steps as done."""
+        self._tally(stage, steps, 0)
+
+    def _tally(self, stage: str, done: int, total: int) -> None:
+        with self._changed:
+            before = self._stages.get(stage, Progress(stage=stage, done=0, total=0))
+            now = Progress(stage=stage, done=before.done + done, total=before.total + total)
+            self._stages[stage] = now
+            # Stages overlap, and the earliest that isn't finished says most about the wait.
+            unfinished = (each for each in self._stages.values() if each.done < each.total)
+            self._on_progress(next(unfinished, now))
+
+    @contextmanager
+    def stage(self, stage: str) -> Iterator[None]:
+        """Time the block, and report it as one step of a stage."""
+        self.expect(stage, 1)
+        with self.timed(stage):
+            yield
+        self.advance(stage)
 
     def warn(self, code: WarningCode, message: str) -> None:
         """Add a warning to the result. The first message for a code stands."""

@@ -130,7 +130,9 @@ def test_events_show_each_step_and_end_with_the_job(jobs, gpu, cpu):
 
     wait_until(lambda: shows("queued", 0))
     attempt = gpu.claim()
-    attempt.start_run().progress("judge", 3, 8)
+    run = attempt.start_run()
+    run.expect("judge", 8)
+    run.advance("judge", 3)
     gpu.leases.beat()
     wait_until(lambda: shows("judge", 3), timeout=5)
     attempt.hand_on(b"evidence", 1, gpu.models)

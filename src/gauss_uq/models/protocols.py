@@ -4,7 +4,7 @@ Every implementation is thread-safe, keeps its work in `run.cache`, counts its c
 `run.count`, and calls `run.check()` between model calls.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -24,14 +24,19 @@ class Passage:
     Attributes:
         text: All of the answer's claims as plain text, without thinking or small talk.
         statements: The facts to judge or, for a reference, its sentences. Never empty.
-        vectors: One unit embedding for each statement.
+        embedding: Gives `vectors`, and may wait for them. An LLM judge never asks.
         query: What the answer replies to, if that is known.
     """
 
     text: str
     statements: tuple[str, ...]
-    vectors: Vectors
+    embedding: Callable[[], Vectors]
     query: str | None = None
+
+    @property
+    def vectors(self) -> Vectors:
+        """One unit embedding for each statement."""
+        return self.embedding()
 
 
 @dataclass(frozen=True)

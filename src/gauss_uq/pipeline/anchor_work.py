@@ -8,7 +8,7 @@ from gauss_uq.method.arrays import Floats
 from gauss_uq.models.local.premises import closest_sentences
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.context import Context
-from gauss_uq.pipeline.evidence import AnchorEvidence
+from gauss_uq.pipeline.evidence import AnchorEvidence, Nodes
 from gauss_uq.pipeline.facts import AnchorFacts, FactFinder
 from gauss_uq.pipeline.limits import check_judge_pairs
 from gauss_uq.pipeline.panel import Hearing, Panel
@@ -25,6 +25,7 @@ class AnchorWork:
         self._hearing: Hearing | None = None
         self._self_ratings: dict[str, Future[list[float | None]]] = {}
         self._facts = context.tasks.start(self._find_facts) if answer.has_facts else None
+        self._nodes = context.tasks.start(self._build_nodes)
 
     @property
     def pairs(self) -> int:
@@ -62,12 +63,12 @@ class AnchorWork:
         closest = np.zeros(shape, dtype=np.int32)
         if self._hearing is not None:
             verdicts = self._hearing.verdicts(panel.samples)
-        for index, sample in enumerate(panel.samples):
-            if facts is None or not sample.sentences:
-                continue
-            reference, run = panel.passage(sample), self._context.run
-            [closest[:, index]] = closest_sentences(facts.passage, [reference], run)
-            if self._request.support is not None:
+        claiming = {i: panel.passage(s) for i, s in enumerate(panel.samples) if s.sentences}
+        if facts is not None and claiming:
+            found = closest_sentences(facts.passage, list(claiming.values()), self._context.run)
+            closest[:, list(claiming)] = np.transpose(found)
+        if facts is not None and self._request.support is not None:
+            for index in claiming:
                 column = [row[index] for row in self._request.support]
                 verdicts[:, index] = _supplied(column)
                 yes_no[:, index] = [isinstance(cell, float) for cell in column]
@@ -77,7 +78,7 @@ class AnchorWork:
             is_refusal=self.answer.parsed.is_refusal,
             facts=texts,
             spans=[None] * len(texts) if facts is None else facts.spans,
-            nodes=None if facts is None else facts.nodes,
+            nodes=self._nodes.result(),
             verdicts=verdicts,
             yes_no=yes_no,
             closest=closest,
@@ -88,6 +89,11 @@ class AnchorWork:
         facts = self._finder.of_anchor(self.answer)
         check_judge_pairs(self._pairs(facts), self._context.models.settings)
         return facts
+
+    def _build_nodes(self) -> Nodes | None:
+        if self._facts is None:
+            return None
+        return self._finder.nodes(self.answer, self._facts.result().passage)
 
     def _pairs(self, facts: AnchorFacts) -> int:
         return len(facts.texts) * self._plan.references if self._request.support is None else 0

@@ -71,14 +71,14 @@ def draw_samples(
     run: Run,
 ) -> Iterator[Answer]:
     """Yield each drawn answer as it arrives."""
-    run.progress("sample", 0, count)
+    run.expect("sample", count)
     with run.timed("sample"):
-        for done, draw in enumerate(sampler.draw(request.prompt, sampling, count, run), 1):
+        for draw in sampler.draw(request.prompt, sampling, count, run):
             source = Sample(text=_finished_text(draw, run))
             failure = (draw.error or "no reply") if draw.text is None else None
             answer = _read(draw.index, source, request, run, failure)
             check_sample_facts(len(answer.claims), draw.index, settings)
-            run.progress("sample", done, count)
+            run.advance("sample")
             yield answer
 
 

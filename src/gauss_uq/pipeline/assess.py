@@ -1,6 +1,5 @@
 """The second half of the pipeline: from evidence to a result, with no model."""
 
-import itertools
 import statistics
 from collections.abc import Sequence
 
@@ -33,11 +32,11 @@ def assess(
     """
     options, run = options or evidence.options, run or Run()
     trials = [Trial(evidence, anchor, options) for anchor in evidence.anchors]
-    done, total = itertools.count(1), sum(len(trial.used) for trial in trials)
+    run.expect("align", sum(len(trial.used) for trial in trials))
 
     def on_aligned() -> None:
         run.check()
-        run.progress("align", next(done), total)
+        run.advance("align")
 
     with run.timed("align"):
         outcomes = [(trial, trial.compare(workers, on_aligned)) for trial in trials]

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, pairwise
 
-from gauss_uq.models.local.once import Once
-from gauss_uq.models.protocols import Passage
+from gauss_uq.models.once import Once
+from gauss_uq.models.protocols import Passage, Vectors
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import Nodes
@@ -22,7 +23,6 @@ class AnchorFacts:
     texts: list[str]
     spans: list[Span]
     passage: Passage
-    nodes: Nodes
 
 
 class FactFinder:
@@ -34,8 +34,8 @@ class FactFinder:
         self._decompositions: dict[int | None, Once[list[list[str]]]] = {}
 
     def passages(self, answers: Sequence[Answer]) -> list[Passage]:
-        """The answers' sentences, embedded in one batch. Each answer must have some."""
-        return self._embed([(answer, answer.sentences) for answer in answers])
+        """The answers' sentences. Each answer must have some."""
+        return self._passages([(answer, answer.sentences) for answer in answers])
 
     def of_anchor(self, answer: Answer) -> AnchorFacts:
         if answer.source.facts is not None:
@@ -48,8 +48,8 @@ class FactFinder:
             texts, statements = [c.text for c in claims], [c.statement for c in claims]
             spans = [claim.span for claim in claims]
         check_response_facts(len(texts), self._models.settings)
-        [passage] = self._embed([(answer, statements)])
-        return AnchorFacts(texts, spans, passage, self._nodes(answer, passage))
+        [passage] = self._passages([(answer, statements)])
+        return AnchorFacts(texts, spans, passage)
 
     def of_reference(self, answer: Answer, sentences: Passage) -> Nodes:
         """A reference's nodes. Judges read its sentences, so these shape only its graph."""
@@ -61,8 +61,17 @@ class FactFinder:
                 for fact in facts or [claim.statement]
             ]
             check_sample_facts(len(statements), answer.position or 0, self._models.settings)
-        passage = self._embed([(answer, statements)])[0] if statements else sentences
-        return self._nodes(answer, passage)
+        passage = self._passages([(answer, statements)])[0] if statements else sentences
+        return self.nodes(answer, passage)
+
+    def nodes(self, answer: Answer, passage: Passage) -> Nodes:
+        edges = answer.source.causal_edges
+        if edges is None and self._plan.options.structure == "causal":
+            with self._run.stage("decompose"):
+                edges = self._models.llms.decomposer().causal_edges(passage.statements, self._run)
+        return Nodes(
+            statements=list(passage.statements), vectors=passage.vectors, causal_edges=edges
+        )
 
     def _place(self, facts: list[str], answer: Answer) -> tuple[list[Span], list[str]]:
         with self._run.timed("text"):
@@ -75,7 +84,7 @@ class FactFinder:
 
     def _decompose(self, answer: Answer) -> list[list[str]]:
         def ask() -> list[list[str]]:
-            with self._run.timed("decompose"):
+            with self._run.stage("decompose"):
                 decomposer = self._models.llms.decomposer()
                 return decomposer.decompose(answer.sentences, self._query, self._run)
 
@@ -110,28 +119,25 @@ class FactFinder:
         # A judge that agrees with everything would also agree with an invented fact.
         is_reliable = self._models.judge_is_reliable(self._plan.judge, self._run)
         kind = self._plan.judge if is_reliable else "nli"
-        claimed, own = self._embed([(answer, doubtful), (answer, answer.sentences)])
+        claimed, own = self._passages([(answer, doubtful), (answer, answer.sentences)])
         with self._run.timed("judge"):
             support = self._models.judge(kind).judge(claimed, [own], self._run)[:, 0, 0]
         return {fact for fact, e in zip(doubtful, support, strict=True) if not e >= 0.5}
 
-    def _embed(self, groups: Sequence[tuple[Answer, list[str]]]) -> list[Passage]:
-        if not groups:
-            return []
-        with self._run.timed("embed"):
+    def _passages(self, groups: Sequence[tuple[Answer, list[str]]]) -> list[Passage]:
+        """All are embedded in one batch, when the first is asked for its vectors."""
+
+        def embed() -> Vectors:
             texts = [statement for _, statements in groups for statement in statements]
-            vectors = self._models.embedder.embed(texts, self._run)
+            with self._run.stage("embed"):
+                return self._models.embedder.embed(texts, self._run)
+
+        def rows(start: int, end: int) -> Vectors:
+            return vectors()[start:end]
+
+        vectors = Once(embed)
         bounds = pairwise(accumulate((len(statements) for _, statements in groups), initial=0))
         return [
-            Passage("\n".join(answer.sentences), tuple(statements), vectors[a:b], self._query)
-            for (answer, statements), (a, b) in zip(groups, bounds, strict=True)
+            Passage("\n".join(answer.sentences), tuple(texts), partial(rows, *place), self._query)
+            for (answer, texts), place in zip(groups, bounds, strict=True)
         ]
-
-    def _nodes(self, answer: Answer, passage: Passage) -> Nodes:
-        edges = answer.source.causal_edges
-        if edges is None and self._plan.options.structure == "causal":
-            with self._run.timed("decompose"):
-                edges = self._models.llms.decomposer().causal_edges(passage.statements, self._run)
-        return Nodes(
-            statements=list(passage.statements), vectors=passage.vectors, causal_edges=edges
-        )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,14 +14,8 @@ from gauss_uq.pipeline.facts import FactFinder
 from gauss_uq.pipeline.tasks import Tasks
 
 Position = int | None
-
-
-@dataclass(frozen=True)
-class _Batch:
-    """Answers with claims that arrived together, and so are embedded and judged together."""
-
-    positions: list[Position]
-    passages: Future[list[Passage]]
+# Answers with claims that arrived together, and so are embedded and judged together.
+_Batch = dict[Position, Passage]
 
 
 class Panel:
@@ -36,18 +29,17 @@ class Panel:
         self.batches: list[_Batch] = []
         self._finder = finder
         self._tasks = tasks
-        self._places: dict[Position, tuple[_Batch, int]] = {}
+        self._passages: _Batch = {}
         self._nodes: dict[Position, Future[Nodes]] = {}
 
     def add(self, answers: Sequence[Answer]) -> None:
         self.answers |= {answer.position: answer for answer in answers}
         claiming = [answer for answer in answers if answer.sentences]
-        batch = _Batch(
-            positions=[answer.position for answer in claiming],
-            passages=self._tasks.start(self._finder.passages, claiming),
-        )
-        self.batches.append(batch)
-        self._places |= {position: (batch, i) for i, position in enumerate(batch.positions)}
+        passages = self._finder.passages(claiming)
+        self.batches.append({a.position: p for a, p in zip(claiming, passages, strict=True)})
+        self._passages |= self.batches[-1]
+        if passages:
+            self._tasks.start(passages[0].embedding)
 
     @property
     def samples(self) -> list[Answer]:
@@ -55,14 +47,13 @@ class Panel:
         return [self.answers[i] for i in range(len(self.answers) - (None in self.answers))]
 
     def passage(self, answer: Answer) -> Passage:
-        """Wait for the embedded sentences of an answer that has some."""
-        batch, index = self._places[answer.position]
-        return batch.passages.result()[index]
+        """The sentences of an answer that has some."""
+        return self._passages[answer.position]
 
     def start_graph(self, answer: Answer) -> None:
         if answer.sentences and answer.position not in self._nodes:
             self._nodes[answer.position] = self._tasks.start(
-                lambda: self._finder.of_reference(answer, self.passage(answer))
+                self._finder.of_reference, answer, self.passage(answer)
             )
 
     def graph_size(self, answer: Answer) -> int:
@@ -87,6 +78,7 @@ class Hearing:
         self._own = own
         self._statements = statements
         self._judge = context.models.judge(context.plan.judge)
+        self._reads_vectors = context.plan.judge == "nli"
         self._tasks, self._run = context.tasks, context.run
         self._heard: list[Future[dict[Position, Floats]]] = []
 
@@ -104,11 +96,13 @@ class Hearing:
         return verdicts
 
     def _hear(self, batch: _Batch) -> dict[Position, Floats]:
-        others = dict(zip(batch.positions, batch.passages.result(), strict=True))
-        others.pop(self._own, None)
+        others = {key: passage for key, passage in batch.items() if key != self._own}
         if not others:
             return {}
         statements = self._statements()
+        if self._reads_vectors:  # wait here, or the embedder's time would count as the judge's
+            for passage in (statements, *others.values()):
+                passage.embedding()
         with self._run.timed("judge"):
             verdicts = self._judge.judge(statements, list(others.values()), self._run)
         return {position: verdicts[:, index] for index, position in enumerate(others)}

@@ -144,7 +144,7 @@ def test_a_cached_run_loads_no_model(monkeypatch):
 
 def test_a_canceled_job_stops_between_batches():
     canceled = threading.Event()
-    run = Run(is_canceled=canceled.is_set, on_progress=lambda _: canceled.set())
+    run = Run(is_canceled=canceled.is_set, on_progress=lambda step: step.done and canceled.set())
     with pytest.raises(JobCanceledError):
         judge(FILLER, FILLER, run=run)
     assert 0 < run.usage.judge_pairs < len(FILLER) / 2

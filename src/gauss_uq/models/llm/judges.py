@@ -86,6 +86,7 @@ class LLMJudge(ABC):
         # In turn across references, so that every replica has work.
         turn = {key: row for column in keys.values() for row, key in enumerate(column)}
         tasks.sort(key=lambda task: turn[task.keys[0]])
+        run.expect("judge", sum(len(task.facts) for task in tasks))
         for found in self._pools.map(lambda task: self._do(task, query, run), tasks, run):
             known |= found
 
@@ -104,6 +105,7 @@ class LLMJudge(ABC):
     def _do(self, task: _Task, query: str | None, run: Run) -> dict[str, bytes]:
         verdicts = self._ask_in_windows(task.reference, task.facts, query, run)
         run.count(judge_pairs=len(task.facts))
+        run.advance("judge", len(task.facts))
         found = {
             key: _PACKED.pack(*verdict)
             for key, verdict in zip(task.keys, verdicts, strict=True)

@@ -7,9 +7,9 @@ import numpy as np
 from gauss_uq.models.local.encoder import Encoder, int8_encoder, load_torch_encoder, unit_rows
 from gauss_uq.models.local.lanes import batch_by_length, shared_lanes
 from gauss_uq.models.local.model import LocalModel, recall, remember
-from gauss_uq.models.local.once import Once
 from gauss_uq.models.local.tokens import count_tokens, split_to_fit
 from gauss_uq.models.local.torch_backend import torch_backend
+from gauss_uq.models.once import Once
 from gauss_uq.models.protocols import Vectors
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings

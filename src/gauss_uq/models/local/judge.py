@@ -10,11 +10,11 @@ from gauss_uq.models.local.int8.model import Int8Model
 from gauss_uq.models.local.known_pairs import known_pairs_missed
 from gauss_uq.models.local.lanes import shared_lanes
 from gauss_uq.models.local.model import LocalModel, recall, remember
-from gauss_uq.models.local.once import Once
 from gauss_uq.models.local.premises import compare
 from gauss_uq.models.local.reader import LogProbabilities, read_pairs
 from gauss_uq.models.local.torch_backend import torch_backend
 from gauss_uq.models.local.verdicts import UNRELATED, weigh
+from gauss_uq.models.once import Once
 from gauss_uq.models.protocols import Passage
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
@@ -51,6 +51,7 @@ class NliJudge(LocalModel):
         missing = [pair for pair in keys if pair not in readings]
         if not missing:
             return readings
+        run.expect("judge", len(missing))
         unstored: dict[str, LogProbabilities] = {}
         for finished in read_pairs(self._classifier(), shared_lanes(self._settings), missing, run):
             readings.update(finished)
@@ -59,7 +60,7 @@ class NliJudge(LocalModel):
                 remember(unstored, run)
                 unstored = {}
             run.count(judge_pairs=len(finished))
-            run.progress("judge", len(readings), len(keys))
+            run.advance("judge", len(finished))
         return readings
 
     def _load(self) -> Classifier:

@@ -10,8 +10,8 @@ from gauss_uq.cache import cache_key
 from gauss_uq.models.local.files import find_model, is_english_only
 from gauss_uq.models.local.int8 import model as int8
 from gauss_uq.models.local.int8.store import find_int8_copy
-from gauss_uq.models.local.once import Once
 from gauss_uq.models.local.torch_backend import torch_backend
+from gauss_uq.models.once import Once
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 
