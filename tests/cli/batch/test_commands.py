@@ -28,6 +28,14 @@ def test_the_example_in_process(cli):
     assert "\x1b" not in ended.out
 
 
+def test_the_table_shows_the_variants_that_were_asked_for(cli, write):
+    rows = write({"samples": ["Ada was a chemist.", "Ada was a poet.", "Ada studied chemistry."]})
+    shown = cli("score", rows, "--anchor", "all", "--baseline", "luq", "--convergence").out
+    assert re.search(r"mean 0\.\d\d, coefficient of variation \d", shown)
+    assert re.search(r"Baselines: luq 0\.\d\d", shown)
+    assert re.search(r"Convergence: D \d", shown)
+
+
 def test_bad_rows_are_reported_and_the_rest_go_on_in_order(remote, write, judged):
     wrong = judged(id="c", support=[[1]])
     ended = remote("score", write(judged(id="a"), "{oops", wrong, judged(1), REFUSAL), "--json")

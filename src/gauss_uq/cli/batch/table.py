@@ -1,5 +1,7 @@
 """A result as a table for people to read."""
 
+from collections.abc import Iterator
+
 from rich import box
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -24,10 +26,7 @@ def result_view(title: str, result: Result, width: int) -> RenderableType:
     parts: list[RenderableType] = [_headline(title, result)]
     if result.status == "scored":
         parts.append(_facts(result, width))
-    if result.anchors is not None:
-        parts.append(
-            Text(f"There is no response, so sample {result.anchors.chosen + 1} was scored.")
-        )
+    parts += map(Text, _variants(result))
     if dropped := result.sample_counts.dropped:
         causes = ", ".join(f"{count} {one_line(cause)}" for cause, count in dropped.items())
         parts.append(Text.assemble(("Samples left out: ", "yellow"), causes))
@@ -53,6 +52,27 @@ def _headline(title: str, result: Result) -> Text:
     return headline.append(f" {summary_of(result)}")
 
 
+def _variants(result: Result) -> Iterator[str]:
+    if (anchors := result.anchors) is not None:
+        yield f"There is no response, so sample {anchors.chosen + 1} was scored."
+        if anchors.uncertainties is not None:
+            yield (
+                f"With each sample as the anchor: mean {_number(anchors.mean)}, "
+                f"coefficient of variation {_number(anchors.coefficient_of_variation)}."
+            )
+    if names := result.options.baselines:
+        yield f"Baselines: {', '.join(f'{name} {_number(result.scores[name])}' for name in names)}."
+    if (convergence := result.convergence) is not None:
+        yield (
+            f"Convergence: D {_number(convergence.inconsistency)}; "
+            f"the paper's 95% bound is ±{_number(convergence.half_width[-1])}."
+        )
+
+
+def _number(score: float | None) -> str:
+    return "-" if score is None else f"{score:.2f}"
+
+
 def _facts(result: Result, width: int) -> Table:
     calibrated = any(fact.probability_false is not None for fact in result.facts)
     names = ["Uncertainty", *["P(false)"] * calibrated, "Yes", "No", "Silent"]
@@ -68,7 +88,7 @@ def _facts(result: Result, width: int) -> Table:
         trust = trust_of(fact)
         word, colour = trust.upper() if is_unsafe(trust) else trust, _COLOURS[trust]
         scores = [fact.uncertainty, *[fact.probability_false] * calibrated]
-        numbers = ["-" if score is None else f"{score:.2f}" for score in scores]
+        numbers = list(map(_number, scores))
         numbers += map(str, (fact.supported, fact.contradicted, fact.not_mentioned))
         lines = [Text(one_line(fact.text), "bold" if word.isupper() else "")]
         if not wide:
