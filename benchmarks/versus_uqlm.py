@@ -25,6 +25,8 @@ from gauss_uq.models.local.hardware import processor_identity, usable_cores
 from gauss_uq.settings import load_settings
 
 UQLM = "uqlm==0.6.7"
+# UQLM needs the older transformers, and holds NumPy at 1.x, which the newest pyarrow refuses.
+PINS = ["transformers<5", "pyarrow<22"]
 
 
 def uqlm_python(environment: Path) -> Path:
@@ -34,7 +36,7 @@ def uqlm_python(environment: Path) -> Path:
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         # Both sides get the same release of torch.
         torch = f"torch=={version('torch').partition('+')[0]}"
-        for packages in ([torch], [torch, UQLM, "transformers<5"]):
+        for packages in ([torch], [torch, UQLM, *PINS]):
             subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
         finished.touch()
     return python
