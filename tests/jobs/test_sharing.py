@@ -97,6 +97,7 @@ def test_a_result_is_not_served_once_a_worker_has_other_models(jobs, gpu, make_d
         ("unjudged_facts", False),
         ("decomposition_fallback", False),
         ("missing_baseline", False),
+        ("missing_causal_edges", False),
         ("few_samples", True),
     ],
 )

@@ -17,7 +17,12 @@ from gauss_uq.schema import Progress, Result, Usage
 WorkerRole = Literal["gpu", "cpu"]
 
 _RETRY_PAUSE = 0.25
-_PASSING_FAULTS = {"failed_samples", "decomposition_fallback", "missing_baseline"}
+_PASSING_FAULTS = {
+    "decomposition_fallback",
+    "failed_samples",
+    "missing_baseline",
+    "missing_causal_edges",
+}
 
 
 class Claim(BaseModel):
