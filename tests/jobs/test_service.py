@@ -95,6 +95,24 @@ def test_an_idempotency_key_returns_the_same_job_until_it_is_deleted(jobs, compl
     assert jobs.submit(body(1), idempotency_key="order-7").id != first.id
 
 
+def test_a_repeated_filter_gets_its_job_even_once_the_source_is_gone(jobs, complete):
+    source = jobs.submit(body())
+    complete()
+    request = {"job_id": source.id, "top_k_percent": 50}
+    first = jobs.submit(request, idempotency_key="k")
+    jobs.delete(source.id)
+    assert jobs.submit(request, idempotency_key="k") == first
+    with pytest.raises(NotFoundError, match="`job_id`"):
+        jobs.submit(request, idempotency_key="another")
+
+
+def test_jobs_end_and_waiters_wake_where_redis_forbids_channels(jobs, redis, complete):
+    redis.client.execute_command("ACL", "SETUSER", "default", "resetchannels")
+    waiter = jobs.start("get", jobs.submit(body()).id, wait=60)
+    complete()
+    assert waiter.result(timeout=5).state == "succeeded"
+
+
 def test_racing_posts_with_one_key_make_one_job(jobs):
     request = ScoreRequest.model_validate(body())
     posts = [jobs.start("submit", request, idempotency_key="k") for _ in range(50)]

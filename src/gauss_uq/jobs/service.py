@@ -212,8 +212,8 @@ class JobService:
         """The arguments of a job that filters another's result. It keeps that one's calibration."""
         try:
             source = await self._record("read", owner, job_id)
-        except NotFoundError:
-            raise _no_such_job("job_id") from None
+        except NotFoundError:  # the script refuses it, unless this repeats an earlier request
+            return {"source_job": job_id}
         result = source.result()
         if result is None:
             remedy = "Wait for it to end" if source.finished is None else "Send the texts again"

@@ -31,8 +31,9 @@ local function count(metric, amount)
   call('HINCRBYFLOAT', key('metrics'), metric, amount or 1)
 end
 
+-- A Redis user may be barred from channels, as new ones are by default. Gateways then poll.
 local function announce(job_id, change)
-  call('PUBLISH', key('changes'), change .. ':' .. job_id)
+  redis.pcall('PUBLISH', key('changes'), change .. ':' .. job_id)
 end
 
 local function live_workers(role)
