@@ -50,7 +50,11 @@ def test_the_rate_limit_is_for_each_key_across_gateways(make_jobs):
     gateways[0].of("team-b").check_rate()
 
 
-def test_a_full_redis_gives_up_its_cache_refuses_new_jobs_and_ends_live_ones(jobs, gpu, cpu, redis):
+@pytest.mark.parametrize("policy", ["volatile-lru", "noeviction"])
+def test_a_full_redis_gives_up_its_cache_refuses_new_jobs_and_ends_live_ones(
+    jobs, gpu, cpu, redis, policy
+):
+    redis.client.config_set("maxmemory-policy", policy)
     stored = jobs.put_calibration(calibration(result()))
     running = jobs.submit(body())
     attempt = gpu.claim()
@@ -75,6 +79,23 @@ def test_a_full_redis_gives_up_its_cache_refuses_new_jobs_and_ends_live_ones(job
 
     redis.client.config_set("maxmemory", 0)
     assert jobs.submit(body(3)).state == "queued"
+
+
+def test_a_redis_that_evicts_nothing_loses_only_enough_of_our_cache(jobs, gpu, redis):
+    redis.client.config_set("maxmemory-policy", "noeviction")
+    redis.client.set("another:application", "data", ex=600)
+    jobs.submit(body())
+    cache = gpu.claim().start_run().cache
+    cache.set_many({f"embedding:{number}": bytes(2000) for number in range(5000)})
+    gpu.leases.reap()
+    assert len(redis.client.keys("gauss:cache:*")) == 5000
+
+    redis.client.config_set("maxmemory", redis.client.info()["used_memory"] - 3_000_000)
+    for _ in range(10):
+        gpu.leases.reap()
+    assert jobs.submit(body(1)).state == "queued"
+    assert 0 < len(redis.client.keys("gauss:cache:*")) < 5000
+    assert redis.client.exists("another:application")
 
 
 def test_a_dead_redis_is_unavailable_and_the_service_recovers_by_itself(jobs, redis, complete):

@@ -121,8 +121,8 @@ def _unavailable_on_failure() -> Iterator[None]:
         if isinstance(error, OutOfMemoryError) or "OOM command" in str(error):
             raise UnavailableError(
                 "Redis is full. Try again once some jobs have expired, delete some, "
-                f"or give it more memory ({env_name('redis_max_memory')}).",
-                retry_after=30,
+                f"or raise its `maxmemory` ({env_name('redis_max_memory')}, if `serve` runs it).",
+                retry_after=5,
             ) from None
         if isinstance(error, ReadOnlyError) or any(
             code in str(error) for code in ("MISCONF", "READONLY", "BUSY", "MASTERDOWN")

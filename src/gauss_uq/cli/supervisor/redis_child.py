@@ -104,7 +104,7 @@ def _risks(client: redis.Redis) -> list[str]:
         risks.append("Redis will lose its jobs if it is killed. Set `appendonly yes`.")
     policy = str(info.get("maxmemory_policy", "volatile-lru"))
     if info.get("maxmemory") and not policy.startswith("volatile"):
-        harm = "delete live jobs" if policy.startswith("allkeys") else "refuse jobs to keep caches"
+        harm = "delete live jobs" if policy.startswith("allkeys") else "refuse jobs in spells"
         risks.append(f"When full, Redis will {harm}. Set `maxmemory-policy volatile-lru`.")
     return risks
 

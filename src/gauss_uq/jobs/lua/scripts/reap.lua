@@ -2,7 +2,19 @@
 -- replaces lost tickets and erases what has expired. Returns what it did, as JSON.
 
 local BATCH = 200
+
+-- Under its default policy a full Redis evicts nothing, so the cache is given up here, a little in
+-- each round. A refused write is the sign.
+local is_full = type(redis.pcall('HSETNX', key('state'), 'scanned', 0)) == 'table'
 ignore_memory_limit()
+if is_full then
+  local cursor = call('HGET', key('state'), 'scanned') or 0
+  local found = call('SCAN', cursor, 'MATCH', key('cache', '*'), 'COUNT', 5 * BATCH)
+  call('HSET', key('state'), 'scanned', found[1])
+  for _, entry in ipairs(found[2]) do
+    call('DEL', entry)
+  end
+end
 
 local function due(name)
   return call('ZRANGEBYSCORE', name, '-inf', now, 'LIMIT', 0, BATCH)
