@@ -105,9 +105,11 @@ def test_a_data_folder_in_use_is_refused_and_its_service_is_unharmed(tmp_path, s
 
 
 def test_an_open_host_with_no_key(tmp_path):
-    code, log = refusal(tmp_path, "--host", "0.0.0.0")
+    code, log = refusal(tmp_path, "--host", "0.0.0.0", env={"GAUSS_UQ_API_KEY": "hunter2"})
     assert code == exit_codes.USAGE
-    assert "GAUSS_UQ_API_KEYS" in log
+    assert "Set GAUSS_UQ_API_KEYS" in log
+    assert "Did you mean GAUSS_UQ_API_KEYS?" in log
+    assert "hunter2" not in log
     assert not (tmp_path / "data").exists()
 
 

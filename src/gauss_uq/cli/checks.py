@@ -1,6 +1,5 @@
 """The checks that `gauss-uq doctor` makes."""
 
-import difflib
 import os
 import subprocess
 from collections.abc import Iterator
@@ -9,19 +8,19 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from gauss_uq.cli.supervisor.redis_child import check_redis, find_redis_server
+from gauss_uq.cli.variables import ignored_variables
 from gauss_uq.errors import GaussError
 from gauss_uq.models.llm import LLMs
 from gauss_uq.models.local import LocalEmbedder, NliJudge
 from gauss_uq.run import Run
 from gauss_uq.schema import Message, Sampling
-from gauss_uq.settings import ENV_PREFIX, Settings, env_name
+from gauss_uq.settings import Settings, env_name
 from gauss_uq.settings.llm import Role
 
 Level = Literal["ok", "note", "warn", "FAIL"]
 _Outcomes = Iterator[tuple[Level, str]]
 
 _LLM_PATIENCE = 120.0
-_CLIENT_VARIABLES = {env_name("api_key")}
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Finding:
 
 def run_checks(settings: Settings) -> Iterator[Finding]:
     """Every finding, each as soon as it is known. One failure doesn't hide the next."""
-    yield from _misspelt_variables()
+    yield from (Finding("warn", "Settings", message) for message in ignored_variables(settings))
     yield from _guarded("Gateway", _exposure(settings))
     yield from _guarded("Redis", _redis(settings))
     yield from _guarded("Embedder", _local_model(LocalEmbedder(settings), "loads"))
@@ -47,16 +46,6 @@ def _guarded(subject: str, check: _Outcomes) -> Iterator[Finding]:
             yield Finding(level, subject, message)
     except GaussError as error:
         yield Finding("FAIL", subject, error.detail)
-
-
-def _misspelt_variables() -> Iterator[Finding]:
-    known = sorted(name.upper() for name in Settings.model_fields)
-    for variable in sorted(os.environ.keys() - _CLIENT_VARIABLES):
-        name = variable.removeprefix(ENV_PREFIX)
-        if name != variable and name.upper() not in known and not name.startswith("TEST_"):
-            nearest = difflib.get_close_matches(name.upper(), known, n=1)
-            hint = f" Did you mean {env_name(nearest[0])}?" if nearest else ""
-            yield Finding("warn", "Settings", f"{variable} isn't a setting, and is ignored.{hint}")
 
 
 def _exposure(settings: Settings) -> _Outcomes:
