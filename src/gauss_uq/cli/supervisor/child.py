@@ -11,7 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-LONGEST_PAUSE = 15.0
+# Short, since jobs wait for the restart: the pause only keeps a crash loop from spinning.
+LONGEST_PAUSE = 2.0
 STEADY_AFTER = 20.0
 
 
