@@ -38,6 +38,13 @@ def test_each_help_has_examples_that_use_its_real_flags(name):
         assert {word for word in words if word.startswith("--")} <= known
 
 
+def test_a_gateway_takes_the_same_model_flags_as_its_workers(monkeypatch):
+    started = []
+    monkeypatch.setattr("gauss_uq_app.main.run_gateway", lambda given, _: started.append(given))
+    CliRunner().invoke(app, ["gateway", "--embedder", "a/b", "--nli-model", "c/d"])
+    assert [(given.embedder, given.nli_model) for given in started] == [("a/b", "c/d")]
+
+
 def test_help_loads_nothing_slow():
     shown = run("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.split("|")[-1].strip() for line in shown.stderr.splitlines()}

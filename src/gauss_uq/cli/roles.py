@@ -26,6 +26,8 @@ def gateway(
     redis_url: RedisUrl = None,
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
+    embedder: Embedder = None,
+    nli_model: NliModel = None,
     fd: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run only the HTTP gateway, for containers and clusters.
@@ -35,7 +37,13 @@ def gateway(
     from gauss_uq.settings import load_settings
 
     settings = load_settings(
-        host=host, port=port, redis_url=redis_url, llm_url=llm_url, llm_model=llm_model
+        host=host,
+        port=port,
+        redis_url=redis_url,
+        llm_url=llm_url,
+        llm_model=llm_model,
+        embedder=embedder,
+        nli_model=nli_model,
     )
     listener = None if fd is None else socket.socket(fileno=fd)  # from `serve`
     import_module("gauss_uq_app.main").run_gateway(settings, listener)
