@@ -22,7 +22,7 @@ _OWN_LOGGERS = ("gauss_uq", "gauss_uq_app", "gauss_uq_workers")
 
 
 def configure_logging(settings: Settings) -> None:
-    """Send all of this process's logs, warnings and uncaught exceptions through `JsonFormatter`."""
+    """Send all of this process's logs, warnings and threads' crashes through `JsonFormatter`."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(JsonFormatter())
     level = logging.getLevelNamesMapping()[settings.log_level.upper()]

@@ -12,6 +12,8 @@ from gauss_uq.schema import Calibration, parse_model
 from gauss_uq.schema.calibration import answers_needed
 
 # Users keep these files for years. Never edit this one; add another for a new version.
+# A new field of Scale or Calibration, even with a default, changes the hash behind every old file's
+# fingerprint or id, and fails the first test. Leave it out of that hash while it has its default.
 VERSION_1 = Path(__file__).parent / "fixtures" / "calibration_v1.json"
 
 
