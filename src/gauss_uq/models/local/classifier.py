@@ -72,8 +72,12 @@ def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> tuple[Cla
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
         quiet_transformers()
-        tokenizer = AutoTokenizer.from_pretrained(files.folder).backend_tokenizer
-        model = backend.place(AutoModelForSequenceClassification.from_pretrained(files.folder))
+        # Left unset, this would ask on the terminal whether to run a model's own code.
+        no_code = {"trust_remote_code": False}
+        tokenizer = AutoTokenizer.from_pretrained(files.folder, **no_code).backend_tokenizer
+        model = backend.place(
+            AutoModelForSequenceClassification.from_pretrained(files.folder, **no_code)
+        )
         _skip_unread_tokens(model)
 
     def forward(encodings: Sequence[Encoding]) -> NDArray[np.float32]:
