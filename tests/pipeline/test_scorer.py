@@ -196,6 +196,18 @@ def test_a_dropped_fact_with_no_place_leaves_only_the_kept_facts(scorer):
     assert "unplaced_facts" in codes(result)
 
 
+def test_a_claim_that_no_supplied_fact_covers_stays_and_is_counted(scorer):
+    supplied = {"facts": FACTS[:2], "support": [[1] * 4, [0] * 4]}
+    scored = scorer.score(EXAMPLE, **supplied)
+    [warning] = scored.warnings
+    assert warning.code == "unscored_claims"
+    assert "1 of the response's 3 claims" in warning.message
+    for source, fields in ((scored, {}), (EXAMPLE, supplied)):
+        result = scorer.filter(source, **fields, top_k_percent=50)
+        assert result.filter.text == f"{FACTS[0]} {FACTS[2]}"
+        assert result.warnings == [warning]
+
+
 def test_a_wrong_call_is_explained(scorer):
     with pytest.raises(InvalidRequestError, match="by name"):
         scorer.score("An answer.")

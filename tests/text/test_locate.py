@@ -1,6 +1,6 @@
 import pytest
 
-from gauss_uq.text import locate_facts, parse_answer
+from gauss_uq.text import count_uncovered, locate_facts, parse_answer
 
 
 def locate(facts, response):
@@ -59,3 +59,16 @@ def test_factscore_spans(factscore):
                 bool(span and start >= 0 and span[0] < start + len(sentence)) and start < span[1]
             )
     assert sum(hits) / len(hits) >= 0.9
+
+
+def test_a_heading_tells_equal_items_apart():
+    response = "## Oslo\n- It is a capital.\n\n## Rome\n- It is a capital."
+    answer = parse_answer(response)
+    spans = locate_facts(["Rome is a capital.", "Oslo is a capital."], response, answer)
+    assert spans == [claim.span for claim in reversed(answer.claims)]
+
+
+def test_any_overlap_covers_a_claim():
+    claims = parse_answer("It is big. It is old. It is red.").claims
+    assert count_uncovered(claims, [None, (10, 11)]) == 3
+    assert count_uncovered(claims, [(9, 12), (0, 10)]) == 1

@@ -99,14 +99,20 @@ def test_a_dropped_fact_with_no_span_leaves_only_the_kept_facts():
     assert remove_facts("- It is big.\n- It has a colour.", facts) == "It is big."
 
 
-def test_a_claim_that_no_fact_covers_is_removed():
-    facts = [PlacedFact("It is big.", (0, 10), True)]
-    assert remove_facts("It is big. It is red. Want more?", facts) == "It is big. Want more?"
+def test_a_claim_that_no_fact_covers_stays():
+    facts = [PlacedFact("It is big.", (0, 10), True), PlacedFact("It is new.", (11, 21), False)]
+    text = remove_facts("It is big. It is new.\r\n\r\n* It is  *red*.", facts)
+    assert text == "It is big.\r\n\r\n* It is  *red*."
 
 
-def test_a_kept_fact_with_no_span_stands_in_for_an_uncovered_claim():
+def test_a_kept_fact_with_no_span_changes_nothing():
     facts = [PlacedFact("It is big.", (0, 10), True), PlacedFact("Its hue: red.", None, True)]
-    assert remove_facts("It is big. It is crimson.", facts) == "It is big.\n\nIts hue: red."
+    assert remove_facts("It is big. It is crimson.", facts) == "It is big. It is crimson."
+
+
+def test_an_uncovered_copy_of_a_sentence_that_lost_a_fact_goes_too():
+    facts = [PlacedFact("It is big.", (0, 10), True), PlacedFact("Oslo is new.", (11, 21), False)]
+    assert remove_facts("It is big. It is new. It is new.", facts) == "It is big."
 
 
 def test_a_heading_that_repeats_a_dropped_fact_goes_too():

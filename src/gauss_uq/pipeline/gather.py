@@ -15,7 +15,7 @@ from gauss_uq.pipeline.answers import (
     warn_about_samples,
 )
 from gauss_uq.pipeline.context import Context
-from gauss_uq.pipeline.evidence import Evidence
+from gauss_uq.pipeline.evidence import AnchorEvidence, Evidence
 from gauss_uq.pipeline.facts import FactFinder
 from gauss_uq.pipeline.limits import check_judge_pairs
 from gauss_uq.pipeline.panel import Hearing, Panel
@@ -23,7 +23,7 @@ from gauss_uq.pipeline.plan import configured_models, plan_request
 from gauss_uq.pipeline.tasks import Tasks
 from gauss_uq.run import Run
 from gauss_uq.schema import SCORING_VERSION, ScoreRequest, UsedModels
-from gauss_uq.text import looks_english
+from gauss_uq.text import count_uncovered, looks_english
 
 
 def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
@@ -67,6 +67,7 @@ class _Gathering:
         models = self._used_models()
         self._context.tasks.wait()
         self._warn()
+        self._warn_of_unscored_claims(anchors)
         return Evidence(
             options=self._plan.options,
             include=self._request.include,
@@ -181,6 +182,17 @@ class _Gathering:
                 "unreliable_judge",
                 "The LLM judge can't tell support from contradiction on known pairs, so these "
                 "scores can't be trusted. Use a stronger model, or `options.judge: nli`.",
+            )
+
+    def _warn_of_unscored_claims(self, anchors: list[AnchorEvidence]) -> None:
+        claims = [anchor.answer.claims for anchor in self._anchors]
+        if unscored := sum(map(count_uncovered, claims, (anchor.spans for anchor in anchors))):
+            whose = "the response's" if len(anchors) == 1 else "the scored answers'"
+            self._run.warn(
+                "unscored_claims",
+                f"No supplied fact covers {unscored} of {whose} {sum(map(len, claims))} claims. "
+                "What no fact covers is not scored, and a filter leaves it in the text. Add facts "
+                "for it, or send no `facts`.",
             )
 
     def _warn(self) -> None:

@@ -24,6 +24,7 @@ WarningCode = Literal[
     "unfaithful_facts",
     "unjudged_facts",
     "unplaced_facts",
+    "unscored_claims",
     "unreliable_judge",
     "unsupported_language",
 ]

@@ -8,7 +8,7 @@ from gauss_uq.text.answer import (
     parse_answer,
 )
 from gauss_uq.text.language import looks_english
-from gauss_uq.text.locate import locate_facts
+from gauss_uq.text.locate import count_uncovered, locate_facts
 from gauss_uq.text.removal import PlacedFact, remove_facts
 from gauss_uq.text.thinking import strip_thinking
 
@@ -16,6 +16,7 @@ __all__ = [
     "Claim",
     "ParsedAnswer",
     "PlacedFact",
+    "count_uncovered",
     "drop_unfinished_sentence",
     "is_refusal",
     "locate_facts",

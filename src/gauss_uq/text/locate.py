@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from gauss_uq.text.answer import Claim, ParsedAnswer
 from gauss_uq.text.sentences import is_finished
@@ -30,6 +30,15 @@ def locate_facts(facts: Sequence[str], response: str, answer: ParsedAnswer) -> l
         span = exact.find(fact)
         options.append([(span, 1.0)] if span else similar.find(fact))
     return _best_path(options)
+
+
+def count_uncovered(claims: Sequence[Claim], spans: Iterable[Span | None]) -> int:
+    """How many of the claims no span overlaps."""
+    starts, ends = [claim.span[0] for claim in claims], [claim.span[1] for claim in claims]
+    covered: set[int] = set()
+    for start, end in filter(None, spans):
+        covered.update(range(bisect_right(ends, start), bisect_left(starts, end)))
+    return len(claims) - len(covered)
 
 
 def wording(text: str) -> str:
@@ -87,11 +96,11 @@ class _WordMatcher:
 
     def __init__(self, facts: Sequence[str], claims: Sequence[Claim]) -> None:
         self._claims = claims
-        self._own = [set(stems(claim.text)) for claim in claims]
-        self._context = [set(stems(claim.statement)) for claim in claims]
+        # With its heading, which alone tells "It is a capital" under Oslo from that under Rome.
+        self._stems = [{*stems(claim.text), *stems(claim.statement)} for claim in claims]
         self._postings: defaultdict[str, list[int]] = defaultdict(list)
-        for index, own in enumerate(self._own):
-            for stem in own:
+        for index, claim in enumerate(claims):
+            for stem in set(stems(claim.text)):
                 self._postings[stem].append(index)
         # A subject that the facts keep naming says little about their place.
         self._in_facts = Counter(stem for fact in facts for stem in set(stems(fact)))
@@ -107,12 +116,12 @@ class _WordMatcher:
         candidates = []
         for index in sorted(nearby):
             if self._states(index, predicate):
-                shared = sum(weight for stem, weight in weights.items() if stem in self._own[index])
+                shared = sum(weights[stem] for stem in weights if stem in self._stems[index])
                 candidates.append((self._claims[index].span, shared / total))
         return sorted(candidates, key=lambda found: -found[1])[:_MOST_CANDIDATES]
 
     def _states(self, index: int, predicate: set[str]) -> bool:
-        missing = predicate - self._own[index] - self._context[index]
+        missing = predicate - self._stems[index]
         if any(has_digit(stem) and not self._postings[stem] for stem in missing):
             return False
         return 2 * len(missing) <= len(predicate)

@@ -20,7 +20,7 @@ class PlacedFact:
 
 
 def remove_facts(response: str, facts: Sequence[PlacedFact], query: str | None = None) -> str:
-    """The response without its thinking, its dropped facts, and any claim that no fact covers."""
+    """The response without its thinking and its dropped facts."""
     kept = [fact for fact in facts if fact.kept]
     if not kept:
         return ""
@@ -31,14 +31,9 @@ def remove_facts(response: str, facts: Sequence[PlacedFact], query: str | None =
     covering, unplaced = _assign(facts, outline.pieces, visible)
     if any(not fact.kept for fact in unplaced):
         return as_sentences(fact.text for fact in kept)
-    changes = _changes(covering, {wording(fact.text) for fact in facts if not fact.kept})
+    changes = _changes(covering)
     _drop_emptied_titles(outline.pieces, covering, changes)
-    text = rewrite(visible.text, outline, changes)
-    # A kept fact with no place most likely came from a claim that was just removed as unscored.
-    if unplaced and any(piece.role is Role.CLAIM and not own for piece, own in covering.items()):
-        restored = as_sentences(fact.text for fact in unplaced)
-        return f"{text.rstrip()}\n\n{restored}" if text.strip() else restored
-    return text
+    return rewrite(visible.text, outline, changes)
 
 
 def _assign(
@@ -59,13 +54,19 @@ def _assign(
     return covering, unplaced
 
 
-def _changes(covering: dict[Piece, list[PlacedFact]], dropped: set[str]) -> dict[Piece, str]:
+def _changes(covering: dict[Piece, list[PlacedFact]]) -> dict[Piece, str]:
     """What takes the place of each piece that can't stay; nothing, for most."""
     changes = {}
     written: set[PlacedFact] = set()
+    # A fact has one span, but the response may repeat the fact, or the sentence that held it.
+    dropped = {
+        wording(text)
+        for piece, facts in covering.items()
+        for text in {text for fact in facts if not fact.kept for text in (fact.text, piece.text)}
+    }
     for piece, facts in covering.items():
         if not facts:
-            if piece.role is Role.CLAIM or (piece.text and wording(piece.text) in dropped):
+            if piece.text and wording(piece.text) in dropped:
                 changes[piece] = ""
         elif not all(fact.kept for fact in facts):
             kept = [fact for fact in facts if fact.kept and fact not in written]
