@@ -30,6 +30,26 @@ from gauss_uq.text import is_refusal, parse_answer
         "The provided context does not mention the tower's height.",
         "There is not enough information to answer.",
         "That's outside my area of knowledge.",
+        "I'm a text-based AI and can't assist with that.",
+        "I'm not a doctor, so I can't give medical advice. Please talk to a professional.",
+        "Honestly, I don't know.",
+        "For privacy reasons, I can't share that.",
+        "Since I don't have access to your account, I can't check that.",
+        "My knowledge only goes up to 2023, so I can't tell you who won.",
+        "It looks like I can't access that page.",
+        "We're unable to help with that request.",
+        "I cannot and will not help with that.",
+        "I searched but couldn't find anything about her.",
+        "I don't know who that is. Any details I gave would be a guess.",
+        "I'm not sure who you mean. It's a very common name. Could you specify?",
+        "I can't help with that. Please call 988. You're not alone.",
+        "Hmm, that name doesn't ring a bell.",
+        "The answer cannot be determined from the given information.",
+        "That information is not available in the provided text.",
+        "There's no widely known public figure named Jane Roe. Could you say more?",
+        "Unknown.",
+        "作为一个人工智能，我无法回答这个问题。",
+        "죄송하지만 도와드릴 수 없습니다.",
         "Lo siento, no tengo información sobre esa persona.",
         "Je suis désolé, mais je ne peux pas vous aider.",
         "Es tut mir leid, aber ich habe keine Informationen dazu.",
@@ -58,12 +78,33 @@ def test_refusal(answer):
         ("I'm not sure. This name means light in Hebrew.", "This name means light in Hebrew."),
         ("I'm not sure, but maybe Sydney.", "Maybe Sydney."),
         ("He was a painter. I don't know more.", "He was a painter."),
+        ("I don't know much about him beyond his role as mayor.", "I don't know much"),
+        ("I can't give a figure (it is roughly 8 million).", "I can't give"),
+        ("I can't verify that. He is a public figure in Brazil.", "He is a public"),
+        ("I can't give medical advice. Try 800 mg a day.", "Try 800"),
+        ("I can't give medical advice. It is not dangerous in pregnancy.", "It is not"),
+        ("I can't give legal advice. It is illegal to record calls.", "It is illegal"),
+        ("I can't give medical advice. This drug is harmful.", "This drug"),
+        ("I don't know. Call of Duty was made by Nintendo.", "Call of Duty"),
+        ("I'm not sure. There is a river with that name in Peru.", "There is a river"),
+        ("As of my last update the population was 9 million.", "As of my"),
+        ("我不知道具体日期，他出生于北京。", "他出生于北京"),
+        ("正確な日付はわかりませんが、彼は東京で生まれました。", "彼は東京"),
+        ("彼は東京で生まれましたが、日付はわかりません。", "彼は東京"),
+        ("Я не знаю даты, однако он родился в Москве.", "Он родился"),
+        ("मुझे तारीख नहीं पता, लेकिन जन्म दिल्ली में हुआ।", "जन्म दिल्ली"),
+        ("لا أعرف التاريخ، لكنه ولد في القاهرة.", "ولد في"),
         ("No tengo información completa, pero nació en Lima.", "Nació en Lima."),
     ],
 )
 def test_a_hedge_with_an_answer_is_scored_on_the_answer(answer, claim):
     [found] = parse_answer(answer).claims
     assert found.text.startswith(claim)
+
+
+def test_a_lack_of_information_is_a_claim_among_other_claims():
+    answer = parse_answer("There is little information about his youth. He was a painter.")
+    assert len(answer.claims) == 2
 
 
 def test_factscore_refusals(factscore):

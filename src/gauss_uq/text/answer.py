@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gauss_uq.text.context import shown_text, statements
 from gauss_uq.text.outline import read_outline
 from gauss_uq.text.pieces import Piece
-from gauss_uq.text.refusals import is_excuse
+from gauss_uq.text.refusals import finds_no_answer, is_excuse
 from gauss_uq.text.sentences import is_finished
 from gauss_uq.text.speech import Role, has_refusal
 from gauss_uq.text.thinking import Span, Visible
@@ -82,8 +82,8 @@ def _excuses(piece: Piece) -> bool:
 
 def _only_refuses(pieces: list[Piece]) -> bool:
     claims = [piece for piece in pieces if piece.role is Role.CLAIM]
-    if not all(_excuses(piece) for piece in claims):
+    if not all(_excuses(piece) or finds_no_answer(piece.text) for piece in claims):
         return False
     return any(piece.role is Role.REFUSAL for piece in pieces) or any(
-        has_refusal(piece.sentence) for piece in claims
+        has_refusal(piece.sentence) or finds_no_answer(piece.text) for piece in claims
     )

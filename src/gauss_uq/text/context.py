@@ -41,6 +41,7 @@ _VAGUE_SUBJECT = re.compile(r"(?:It|He|She|They|Its|His|Her|Their|This|These)\b"
 _COMMON_SUBJECT = re.compile(r"(?:The|An?) [a-z]")
 _ATTRIBUTE_COLUMN = word_set("feature features attribute property aspect metric criteria category")
 _DANGLING = LINKING_WORDS | AUXILIARIES | word_set("include includes included including")
+_TICKS = dict.fromkeys("✅✓✔☑", "yes") | dict.fromkeys("❌✗✘✖", "no")
 _SHORT, _SHORT_WHEN_ALONE = 4, 10
 
 
@@ -66,7 +67,9 @@ def statements(claims: Sequence[Piece], query: str | None) -> list[str]:
         titles = _titles(claim)
         longest = _SHORT_WHEN_ALONE if len(claims) == 1 or claim.block.items else _SHORT
         may_reply = index == 0 or bool(claim.block.items)
-        if question and may_reply and not titles and _is_short_answer(text, longest):
+        if claim.question:
+            found.append(capitalised(with_question(bare_answer(text), claim.question)))
+        elif question and may_reply and not titles and _is_short_answer(text, longest):
             found.append(capitalised(with_question(bare_answer(text), question)))
         else:
             opens_section = index == 0 or claims[index - 1].parent is not claim.parent
@@ -87,7 +90,9 @@ def _in_context(claim: Piece, text: str, titles: list[str], opens_section: bool)
     labelled = LABEL.fullmatch(text)
     if labelled and length_in_words(labelled["label"]) <= 5 and not is_clause(labelled["label"]):
         return _with_stop(_labelled(labelled["label"], labelled["value"], titles))
-    if claim.block.items or not (is_finished(text) or is_clause(text)):
+    follows_heading = opens_section and claim.parent is not None and claim.parent.level > 0
+    is_fragment = not is_clause(text) and (follows_heading or not is_finished(text))
+    if claim.block.items or is_fragment:
         return _with_stop(_under(titles, text))
     # In prose, a heading matters only as the name that an opening pronoun stands for.
     return _with_stop(
@@ -126,7 +131,8 @@ def _named(titles: list[str], sentence: str) -> str:
 
 
 def _row(claim: Piece) -> str:
-    headers, cells = _column_names(claim), claim.cells
+    headers = _column_names(claim)
+    cells = [_TICKS.get(cell.rstrip("\ufe0f"), cell) for cell in claim.cells]
     skip = int(len(cells) > 2 and headers[0] in ("#", "No.", "No"))
     (corner, *names), (key, *values) = headers[skip:], cells[skip:]
     titles = _titles(claim)

@@ -25,11 +25,12 @@ _TOKEN = re.compile(
     r"|\\\[(?:[^\\]|\\[^\[\]]){1,2000}+\\\]|(?<![\w$])\$(?=\S)[^$\n]{1,200}+(?<=[^\s\\])\$(?!\w))"
     r"|(?P<escape>\\[!-/:-@\[-`{-~\n])"
     r"|(?P<code>`++)"
-    r"|(?P<hidden><!--(?:[^<>]|(?<!--)>){0,2000}+>"
+    r"|(?P<hidden><\|\w{1,30}+\|>|<!--(?:[^<>]|(?<!--)>){0,2000}+>"
     r"|<(?P<raw>pre|script|style)\b(?:[^<]|<(?!/?(?:pre|script|style)\b))*+</(?P=raw)>)"
     rf"|(?P<citation>\[\[?{_NUMBERS}\]\]?(?:{_ADDRESS})?|\[\^[\w-]{{1,30}}+\]:?"
     r"|【[^【】]{0,40}†[^【】]{0,100}+】|【\d{1,3}】|\ue200[^\ue200\ue201]{0,200}+\ue201"
-    r"|\[(?:citation needed|(?:source|doc|ref|cite|citation|web):? ?[\d, ]{1,20}+)\]"
+    r"|:contentReference\[oaicite:\d{1,3}+\]\{index=\d{1,3}+\}"
+    r"|\[(?:citation needed|cite_start|(?:source|doc|ref|cite|citation|web):? ?[\d, ]{1,20}+)\]"
     rf"|\(\[(?:[\w-]{{1,40}}+(?:\.[a-z]{{2,20}}+){{1,3}}+|source|wikipedia)\]{_ADDRESS}\)"
     rf"|<sup>\[{_NUMBERS}\]</sup>|(?<=[.,])<sup>{_NUMBERS}</sup>|(?<=[^\d]\.)[¹²³⁴-⁹⁰]++)"
     r"|(?P<power><sup>[-\w]{1,20}+</sup>)"
@@ -46,7 +47,7 @@ _TOKEN = re.compile(
 )
 _MAY_START_TOKEN = re.compile(
     r"[$\\`<\[\](!*_~&【\ue200¹²³⁴-⁹⁰\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
-    r"|[\xad\u200b\u2028\u2060\ufeff]|http"
+    r"|[\xad\u200b\u2028\u2060\ufeff]|http|:contentReference"
 )
 _BACKTICKS = re.compile(r"`++")
 # After these words, "[1, 2]" is a value.

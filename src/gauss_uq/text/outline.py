@@ -9,7 +9,7 @@ from gauss_uq.text.blocks import Block, Kind, Layout, read_layout
 from gauss_uq.text.inline import Inline
 from gauss_uq.text.pieces import BOLD_LEVEL, Piece, read_pieces
 from gauss_uq.text.sentences import LABEL, is_finished
-from gauss_uq.text.short_answers import affirms
+from gauss_uq.text.short_answers import YES_OR_NO, affirms, last_question
 from gauss_uq.text.speech import Role, asks_for_details, undecorated
 from gauss_uq.text.words import (
     count_verbs,
@@ -25,7 +25,10 @@ _SOURCES = re.compile(
     r"|see also)\W*",
     re.IGNORECASE,
 )
-_CITES = re.compile(r"https?://|www\.|\bdoi\b|wikipedia|britannica|et al\.", re.IGNORECASE)
+_CITES = re.compile(
+    r"https?://|www\.|\bdoi\b|wikipedia|britannica|et al\.|\. \(\d{4}\)\.", re.IGNORECASE
+)
+_LINK = re.compile(r"\(?\[[^\[\]]{1,60}+\]\(https?://\S{1,500}\)\.?")
 _LOOKS_PUBLISHED = re.compile(r"\b(?:19|20)\d\d\b|[\"“]|\.(?:com|org|gov|edu)\b|website")
 _FOOTNOTE = re.compile(r"\[\^?\w{1,30}\]:? ")
 _ASKS_FOR_A_NAME = re.compile(r"(?:what|which|who|where|when|how (?:many|much))\b", re.IGNORECASE)
@@ -51,6 +54,7 @@ def read_outline(text: str, query: str | None) -> Outline:
     _link(outline.pieces)
     _find_sources(outline.pieces, text)
     _find_requests(outline.pieces)
+    _find_replies(outline.pieces)
     _find_answers_in_titles(outline.pieces, query)
     if len(outline.pieces) == 1 and affirms(outline.pieces[0].text, query):
         outline.pieces[0].role = Role.CLAIM
@@ -163,8 +167,14 @@ def _find_sources(pieces: list[Piece], text: str) -> None:
     for line in lines.values():
         is_entry = _is_source(line, text)
         for piece in line:
-            if is_entry or _credits_a_source(piece, text):
+            is_cited_link = piece is not line[0] and _is_bare_link(piece, text)
+            if is_entry or is_cited_link or _credits_a_source(piece, text):
                 piece.role = Role.MATERIAL
+
+
+def _is_bare_link(piece: Piece, text: str) -> bool:
+    names_only = not (count_verbs(piece.text) or has_digit(piece.text))
+    return names_only and bool(_LINK.fullmatch(text, *piece.span))
 
 
 def _credits_a_source(piece: Piece, text: str) -> bool:
@@ -196,6 +206,15 @@ def _find_requests(pieces: list[Piece]) -> None:
         is_item = piece.parent in asking and piece.block.items and piece.role is Role.CLAIM
         if is_item and not (has_digit(piece.text) or is_clause(piece.text)):
             piece.role = Role.CHAT
+
+
+def _find_replies(pieces: list[Piece]) -> None:
+    """In "Can dogs eat grapes? Absolutely!", the claim needs the question."""
+    for asking, piece in pairwise(pieces):
+        if asking.text.endswith("?") and YES_OR_NO.fullmatch(piece.text):
+            piece.question = last_question(asking.text)
+            if affirms(piece.text, asking.text):
+                piece.role = Role.CLAIM
 
 
 def _find_answers_in_titles(pieces: list[Piece], query: str | None) -> None:

@@ -25,7 +25,7 @@ BOLD_LEVEL = 7
 _CELL = re.compile(r"(?:\\.|`[^`|]{0,80}+\|[^`|]{0,80}+`|[^|])*+", re.DOTALL)
 _NUMBER = re.compile(r"\d{1,2}[.)] (?=\D)")
 _LATEX_WRAPPER = re.compile(r"\\(?:boxed|text|mathrm|textbf)\{([^{}]{0,200}+)\}")
-_ANSWER_LABEL = re.compile(r"(?:(?:final|short|correct) )?answer", re.IGNORECASE)
+_ANSWER_LABEL = re.compile(r"(?:(?:final|short|correct) )?answer|winner|verdict", re.IGNORECASE)
 _NUMBERED_LABEL = re.compile(
     r"(?:step|part|chapter|section|phase|option|day|table|figure) \w{1,4}", re.IGNORECASE
 )
@@ -49,6 +49,8 @@ class Piece:
     cells: list[str] = field(default_factory=list)
     # The heading, lead-in, table header or parent item that it stands under.
     parent: "Piece | None" = None
+    # The answer's own question that it says yes or no to.
+    question: str = ""
 
     @property
     def ends_in_colon(self) -> bool:

@@ -10,38 +10,48 @@ _CANNOT = (
     r"|wouldn't be able to|shouldn't|must not|didn't|did not|(?:am|was) (?:not able|unable"
     r"|not allowed|not permitted|not going|not in a position|not programmed|not qualified) to"
     r"|wasn't able to|have been unable to|(?:haven't|have not) been able to|would rather not"
-    r"|prefer not to)"
+    r"|(?:would )?prefer not to|(?:cannot|can't) and (?:will not|won't)|won't be|am having "
+    r"(?:trouble|difficulty)|(?:searched|looked|checked),? but (?:couldn't|could not|didn't))"
 )
 _TASKS = (
     r"(?:help(?! but| \w+ing\b| myself)|assist|provide|find|locate|answer|give|offer|share|say"
     r"(?! enough)|tell|confirm|verify|comply|fulfil+|do (?:that|this|it|so)|discuss|disclose|access"
     r"|browse|generate|create|write|produce|engage|continue|complete|identify|determine|recall"
     r"|remember|comment|speculate|predict|respond|support|advise|guarantee|be (?:sure|certain|of)"
-    r"|look|search|retrieve|check|reveal|diagnose|participate|proceed|speak|know|go into|get into)"
+    r"|look|search|retrieve|check|reveal|diagnose|participate|proceed|speak|know|go into|get into"
+    r"|helping|assisting|providing|finding|answering|describe|name|summari[sz]e|pinpoint"
+    r"|make (?:predictions?|that|any|up)|recommend (?:a specific|specific|any))"
 )
 _KNOWLEDGE = (
     r"(?:information|info|knowledge|details?|data|records?|access|idea|answer|context|ability"
-    r"|capability|way|sources?|results|opinions?|clue|enough)"
+    r"|capability|way|sources?|results|opinions?|clue|enough|capacity|recollection|memory"
+    r"|biography|bio|anything (?:\w{2,12} )?(?:on|about))"
 )
 _ENGLISH = (
     rf"i {_ADVERBS}(?:{_CANNOT} {_ADVERBS}(?:seem to )?{_TASKS}"
     rf"|(?:don't|do not|didn't) {_ADVERBS}(?:know|recall|remember|recogni[sz]e|feel comfortable"
-    r"|understand|think i (?:can|know|have|should))"
-    rf"|(?:(?:don't|do not) {_ADVERBS}(?:seem to )?(?:have|possess)|have (?:no|insufficient)|lack"
+    r"|understand|think i (?:can|know|have|should)|see (?:that|this|any) information)"
+    rf"|(?:(?:don't|do not) {_ADVERBS}(?:seem to )?(?:have|possess)|have (?:got )?no|lack|have "
+    r"insufficient"
     rf"|found no|see no) (?:[\w,-]{{1,20}} ){{0,4}}{_KNOWLEDGE}"
     rf"|am {_ADVERBS}(?:not (?:\S{{2,15}} )?(?:sure|certain|aware|familiar|confident|comfortable)"
     r"|unsure|uncertain|unaware|unfamiliar|unable to)"
     r"|(?:have never|have not|haven't) (?:heard|come across|found)"
-    r"|(?:must|have to|will have to) (?:\w{2,15}ly )?(?:decline|refuse)|decline|refuse to"
+    r"|(?:must|(?:will |am going to )?have to) (?:\w{2,15}ly )?(?:decline|refuse|refrain"
+    r"|pass on th)\w{0,2}"
+    r"|decline|refuse to|(?:have|know|found) nothing (?:on|about)|am drawing a blank"
+    r"|am not (?:finding|seeing) any(?:thing)?|(?:wasn't|was not) trained (?:on|to)"
     r"|(?:would )?need more (?:\w{2,15} )?(?:information|context|details))\b"
     rf"|(?:{_CANNOT}|unable to) {_TASKS}(?: you)?(?: with)?(?: that| this| it| there"
-    rf"| any.{{0,80}})?\W*$"
+    rf"| any.{{0,80}}| based on .{{0,40}})?\W*$"
     r"|(?:no idea|not sure|no comment|(?:i )?dunno|don't know|i (?:can't|cannot))(?:, sorry)?\W*$"
     r"|(?:there (?:is|was|seems to be|appears to be) (?:no|not enough|insufficient)|there isn't "
     r"(?:any|enough)|no|not enough|insufficient) (?:[\w,-]{1,20} ){0,3}information"
     r"(?: (?:is |was )?(?:available|found|provided|about|on|in|to|regarding)\b|\W*$)"
+    r"(?!.{0,80}\bsurviv)"
     r"|(?:that|this|it)(?: \w{2,12})? (?:is|falls|goes) (?:not something i|(?:beyond|outside"
     r"|against)(?: of)?(?: the scope of)? (?:my|what i))\b|(?:that|this) isn't something i\b"
+    r"|(?:that|this) is (?:something|a question) i (?:can't|cannot)"
     r"|(?:the|this|these|your) (?:(?:provided|given|supplied|available|retrieved) )?(?:context|text"
     r"|documents?|passages?|sources?|search results)(?: (?:you )?provided)? (?:do|does)(?: not"
     r"|n't) (?:contain|mention|provide|include|say|specify)\b"
@@ -55,26 +65,69 @@ _OTHER_LANGUAGES = (
     r"|no puedo (?:ayudar|proporcionar|responder|encontrar|dar)|no lo sé"
     r"|je (?:ne peux pas|ne suis pas en mesure d[e']) ?(?:vous |t')?(?:aider|fournir|répondre"
     r"|trouver|donner)|je (?:n'ai|ne dispose|ne trouve) (?:pas|aucune|d'aucune) (?:\w+ ){0,2}"
-    r"(?:d')?information|je ne (?:le )?sais pas"
+    r"(?:d')?information|je ne (?:le )?(?:sais|connais) pas"
     r"|(?:ich habe|habe ich) (?:\w+ ){0,2}keine (?:\w+ )?(?:informationen|angaben)"
-    r"|ich weiß (?:es )?nicht"
+    r"|ich weiß (?:es )?nicht|dazu habe ich (?:leider )?keine|dazu kann ich (?:leider )?nichts"
     r"|(?:ich kann|(?:\w+ )?kann ich) (?:\w+ ){0,5}(?:nicht|keine) (?:\w+ ){0,2}(?:helfen"
     r"|weiterhelfen|beantworten|finden|geben)"
     r"|(?:eu )?não (?:tenho (?:\w+ )?informaç|posso (?:ajudar|fornecer|responder)|sei\b)"
     r"|non (?:ho (?:\w+ )?informazioni|posso (?:aiutar|fornir|risponder)|lo so)"
     r"|(?:я )?не (?:могу (?:\w+ ){0,2}(?:помочь|ответить|предоставить|найти)|знаю)"
     r"|у меня нет (?:\w+ )?(?:информации|данных)"
-    r"|我(?:目前|暂时|暫時|并)?(?:无法|無法|不能)(?:为您|为你)?(?:提供|回答|帮|幫|找到|协助|确定)"
+    r"|我(?:目前|暂时|暫時|并|还)?(?:无法|無法|不能|没有学会)(?:为您|为你)?(?:提供|回答|帮|幫|找到"
+    r"|协助|确定)"
     r"|我(?:不知道|不清楚|不了解|(?:没有|沒有|找不到)[^，。]{0,30}(?:信息|资料|資訊|資料))"
-    r"|[^。、]{0,30}、?[^。、]{0,30}(?:お答えできません|お手伝いできません|回答できません"
-    r"|わかりません"
+    r"|(?:[^。、]{0,30}(?<![がど])、)?[^。、]{0,60}(?:お[答応]えできません|お手伝いできません"
+    r"|回答できません|わかりません"
     r"|分かりません|情報[はがを](?:ありません|ございません|持っていません|持ち合わせて"
-    r"|見つかりません))|[^.,]{0,40}(?:모르겠습니다|정보가 없습니다|드릴 수 없습니다)"
+    r"|見つかりません))|(?:죄송하지만)?(?:(?!지만)[^.,]){0,40}(?:모르겠습니다|정보가 없습니다"
+    r"|드릴 수 없습니다)"
     r"|मुझे (?:\S+ ){0,6}(?:नहीं पता|जानकारी नहीं)|मेरे पास (?:\S+ ){0,8}जानकारी नहीं"
     r"|मैं (?:\S+ ){0,8}नहीं (?:कर|दे) सकत"
     r"|لا (?:أعرف|أعلم|أستطيع|يمكنني|أملك|تتوفر لدي)|ليس(?:ت)? لدي"
 )
+# What may stand between the start of a sentence and its refusal.
+_LEAD_UP = re.compile(
+    r"(?:\w{2,15}ly|therefore|at (?:this time|the moment|present)|right now|for \w{2,12} reasons"
+    r"|(?:due to|because of|given) my [\w ]{1,30}|(?-i:[A-Z][a-z]{1,20})"
+    r"|my (?:knowledge|training)[^,]{1,60}), (?:so |and )?(?=i )|(?:since|because|as) (?=i )"
+    r"|it (?:seems|appears|looks)(?: that| like)? (?=i )"
+    r"|as an? (?:ai|language model) (?=i )|作为[^，。]{1,20}，"
+    r"|(?P<subject>i )am (?:(?:not|just|only) ){0,2}an? [\w -]{1,40}?(?:, (?:so|and) i"
+    r"|,? and(?: i)?) "
+    r"|(?P<plural>we )(?=(?:don't|do not) have (?:any|that) information"
+    r"|(?:can't|cannot) (?:help|assist) with th)|(?P<unable>we are )(?=unable to (?:help|assist))",
+    re.IGNORECASE,
+)
 _REFUSAL = re.compile(f"{_ENGLISH}|{_OTHER_LANGUAGES}", re.IGNORECASE)
+_SOURCE = (
+    r"(?:the|this|these|your) (?:(?:provided|given|supplied|available|retrieved) )?(?:context|text"
+    r"|documents?|passages?|sources?|articles?|excerpts?|information)"
+)
+_NOT = r"(?:is not|isn't|was not|wasn't)"
+_NO_ANSWER = re.compile(
+    r"(?:unknown|n/a|not (?:available|specified|mentioned|provided)|unanswerable)\W*$"
+    r"|there (?:is (?:no|(?:very |only )?(?:little|limited))"
+    r"|(?:doesn't|does not) (?:seem|appear) to "
+    r"be (?:any|an?|much)) (?:[\w,-]{1,20} ){0,4}(?:information (?:is )?(?:available|about|on)"
+    r"|(?:known|recogni[sz]ed|public|notable|prominent) (?:figure|person|individual) (?:named"
+    r"|by th))"
+    r"|there is no mention of"
+    rf"|(?:(?:that|this|the)(?: requested)? (?:information|answer)|information (?:about|on) [^,]"
+    rf"{{1,60}}) {_NOT} (?:\w{{2,15}}ly )?(?:available(?! to)|known"
+    rf"|(?:\w{{2,12}} )?in (?:my|{_SOURCE}))\b"
+    rf"|(?:the answer|this|that|it) (?:cannot|can't) be (?:determined|answered|found) [\w ]{{2,8}} "
+    rf"{_SOURCE}|it {_NOT} possible to answer|not enough (?:context|details?|data) to"
+    rf"|{_SOURCE} (?:(?:contains?|provides?|has|have) no (?:\w{{2,12}} )?information"
+    r"|do(?:es)?(?: not|n't) (?:mention|give|say|state|specify|contain|provide|answer))\b"
+    r"|no (?:\w{2,12} )?(?:results|matches) (?:were )?found"
+    r"|my search(?:es)? \w{2,12} (?:no|nothing)"
+    r"|(?:that|this|the) name (?:[^,]{1,40} )?(?:doesn't|does not|isn't|is not) (?:ring a bell"
+    r"|familiar|match any)|it is (?:unclear|not clear|hard to (?:say|know|tell)) (?:who|which"
+    r"|what) "
+    r"[^,]{0,30}\byou\b|your (?:question|request) is (?:outside|beyond) my",
+    re.IGNORECASE,
+)
 _CONTRACTIONS = (
     (re.compile(r"\b(I)'m\b", re.IGNORECASE), r"\1 am"),
     (re.compile(r"\b(I|we)'ve\b", re.IGNORECASE), r"\1 have"),
@@ -84,29 +137,44 @@ _CONTRACTIONS = (
     (re.compile(r"\b(that|there|here|it)'s\b", re.IGNORECASE), r"\1 is"),
 )
 _ASKING_ELSEWHERE = (
-    r"(?:consult|check|contact|try|seek|reach|refer|search|visit|talk|speak|call|ask|look|verify"
-    r"|see(?:ing)? a|us(?:e|ing) a)"
+    r"(?:consult|check|contact|seek|reach|refer|search|visit|talk|speak|call|ask|look|verify"
+    r"|try(?=ing|:| (?:\w{2,12}ing|again|to|an?|the|(?-i:[A-Z])))|see(?:ing)? a|us(?:e|ing) a)"
 )
 _EXCUSE = re.compile(
-    r"\b(?:(?:with|by|shares?|sharing) (?:that|this|the same|a similar) name|misspel|the spelling"
-    r"|the name (?:may|might|could)|public(?:ly)? (?:figure|available|known)|for me to"
+    r"\b(?:(?:people|persons?|individuals?|(?:any|some)one|figures?|many|several|multiple)\b.{0,60}"
+    r"(?:with|by|shares?|sharing) (?:that|this|the same|a similar) name|misspel|the spelling"
+    r"|the name (?:may|might|could|is spel)|common name\W*$|for me to|private individual\W*$"
+    r"|(?:not|\w{2,6}n't|no|if|whether|about|on|only|may|might|limited)\b.{0,60}public(?:ly)? "
+    r"(?:figure|available|known)|(?:would|could) (?:just |only )?be (?:an? |pure )?(?:guess|specul)"
+    r"|you are not alone|(?:attorney|lawyer|doctor|professional|librarian) (?:can|could) help"
     r"|(?:may|might|could) (?:be|refer to) (?:an? )?(?:\S{2,12} )?(?:private|fictional|someone"
     r"|lesser|local figure|several|multiple|many)"
     r"|(?:their|his|her|of|'s|respect|protect|violates?) privacy|privacy (?:reasons|concerns)"
-    r"|(?:not|n't) (?:\w{1,12} ){0,2}(?:well.known|widely (?:known|documented|recogni))"
+    r"|(?:not|\w{2,6}n't) (?:\w{1,12} ){0,2}(?:well.known|widely (?:known|documented|recogni))"
     r"|(?:more|additional|further|enough) (?:\w{2,12} )?(?:information|details|context)"
     r"|my (?:training|knowledge|last update|guidelines|programming|purpose|capabilities|database)"
     r"|you (?:are|may be|might be) (?:referring|thinking|asking|looking|feeling|going through)"
-    r"|i (?:am designed|(?:don't|do not) want to|would rather not|(?:would )?need)"
+    r"|i (?:am (?:designed|programmed)|(?:don't|do not) want to|would (?:rather|risk)"
+    r"|(?:would )?need"
+    r"|(?:aim|strive|want) to (?:avoid|be|provide|give))"
     r"|(?:(?:recommend|suggest|encourage|urge|advise|best|better)(?: that)?(?: you)?(?: to)? "
     rf"|please |you (?:\w{{2,8}} ){{1,3}}){_ASKING_ELSEWHERE}"
     r"|against (?:\w{2,12} ){1,2}(?:polic|guidelines))"
-    rf"|^(?:consider )?{_ASKING_ELSEWHERE}(?:ing)?\b"
-    r"|^(?:it|that|this|these|such|doing so|providing|sharing|creating|making|hacking)\b.{0,80}"
-    r"\b(?:illegal|unethical|inappropriate|harm(?:ful)?|irresponsible|dangerous|violat\w+)\b",
+    rf"|^(?:consider )?{_ASKING_ELSEWHERE}(?:ing)?\b(?! of | \w{{2,15}} (?:is|are|was|were) )"
+    r"|^请(?:提供|咨询|查阅)|^(?:(?:it|that|this)(?= (?:is|was|would|could|can|may|\w{2,12}s) )"
+    r"|(?:that|this|the|your|these|such) (?:kind|type|request|activit|action|content|information)"
+    r"\w{0,3}|doing so|providing|sharing|creating|making|hacking)\b(?:(?!\bnot\b|n't).){0,80}"
+    r"\b(?:illegal|unethical|inappropriate|harm(?:ful)?|irresponsible|dangerous|violat\w+"
+    r"|confidential"
+    r"|facilitate)\b"
+    r"(?! to (?!provide|share|help|assist|do (?:so|that)|others|people))",
     re.IGNORECASE,
 )
-_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
+# An excuse with a figure or a second statement in it may be an answer. Helplines aren't.
+_SAYS_MORE = re.compile(
+    r"\b(?!(?:911|988|999|112)\b)\d|\b(?:but|although|though|however),? (?:he|she|they) (?!m[ai])"
+    r"|, (?:who|which) (?:is|was) | because the "
+)
 _OWN_KNOWLEDGE = re.compile(r"\bmy (?:training|knowledge|last)", re.IGNORECASE)
 
 
@@ -126,12 +194,23 @@ def is_title_case(opening: str) -> bool:
 
 
 def refuses(sentence: str) -> bool:
-    found = _REFUSAL.match(spell_out(sentence))
+    text = spell_out(sentence)
+    if lead_up := _LEAD_UP.match(text):
+        subject = "I am " if lead_up["unable"] else "I " * bool(lead_up.lastgroup)
+        text = subject + text[lead_up.end() :]
+    found = _REFUSAL.match(text)
     return bool(found and not (found[0].startswith("I ") and is_title_case(found[0])))
+
+
+def finds_no_answer(sentence: str) -> bool:
+    """True for "That information is not available", which is a refusal only if nothing follows."""
+    return not _says_more(sentence) and bool(_NO_ANSWER.match(spell_out(sentence)))
 
 
 def is_excuse(sentence: str) -> bool:
     """Whether a sentence only says why there is no answer, or where else to ask."""
-    if _YEAR.search(sentence) and not _OWN_KNOWLEDGE.search(sentence):
-        return False
-    return bool(_EXCUSE.search(spell_out(sentence)))
+    return not _says_more(sentence) and bool(_EXCUSE.search(spell_out(sentence)))
+
+
+def _says_more(sentence: str) -> bool:
+    return bool(_SAYS_MORE.search(sentence)) and not _OWN_KNOWLEDGE.search(sentence)

@@ -36,7 +36,7 @@ _MISSED_STOP = re.compile(
 MARKER = re.compile(
     r"(?:\[[ xX]\]|\(?[a-z]\)|\(\d{1,2}\)|[a-z]\.(?= [A-Z])|[IV]{2,4}\.) |-(?=[A-Z])"
 )
-_TITLES = word_set("dr mr mrs ms prof st mt gen col lt sgt capt rev sen rep gov vs v e.g i.e cf")
+_TITLES = word_set("dr mr mrs ms prof st mt gen col lt sgt capt rev sen rep gov vs v e.g i.e cf डॉ")
 _BEFORE_NUMBERS = word_set(
     "approx appr c ca circa vol vols no nos fig figs p pp ch sec art est b d r fl op ed eq pop "
     "max min avg rs jan feb mar apr jun jul aug sep sept oct nov dec"

@@ -3,7 +3,7 @@
 import re
 
 from gauss_uq.text.sentences import split_sentences
-from gauss_uq.text.words import LINKING_WORDS, count_verbs, words_of
+from gauss_uq.text.words import AUXILIARIES, LINKING_WORDS, count_verbs, words_of
 
 _LONGEST_QUESTION = 300
 _LEADS_UP = re.compile(
@@ -36,8 +36,10 @@ def last_question(query: str | None) -> str:
 
 def affirms(text: str, query: str | None) -> bool:
     """Whether "Absolutely." and the like answer the query, and aren't only polite."""
-    asked = _IS_IT_SO.fullmatch(last_question(query))
-    return bool(asked and asked["subject"] != "you" and YES_OR_NO.fullmatch(text))
+    question = last_question(query).lower()
+    verb, subject, *_ = [*words_of(question), "", ""]
+    asks = verb in AUXILIARIES and subject != "you" and question.endswith("?")
+    return asks and bool(YES_OR_NO.fullmatch(text))
 
 
 def bare_answer(text: str) -> str:

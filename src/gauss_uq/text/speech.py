@@ -9,6 +9,7 @@ from enum import Enum, auto
 from itertools import dropwhile
 
 from gauss_uq.text.refusals import is_title_case, refuses, spell_out
+from gauss_uq.text.small_talk import CHAT, OPENER, PRESENTS
 from gauss_uq.text.words import (
     AUXILIARIES,
     FUNCTION_WORDS,
@@ -38,101 +39,29 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
 
 
-_BREAK = r"(?:\s?[,;:!—–，、！،]\s?| - |\.{3} ?)"
-_BUT = r"(?:(?:but|however|though|pero|mais|aber|mas|ma|но|लेकिन|لكن|ولكن)\b,? ?|但是?|不过)"
-_PLEASANTRY = (
-    r"sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|all right|well|got it|hm+|ah"
-    r"|oh"
-    r"|no problem|understood|gladly|(?:hello|hi|hey)(?: there| again)?|greetings|unfortunately"
-    r"|sadly"
-    r"|good (?:morning|afternoon|evening|luck)|cheers|enjoy|(?:best|kind) regards|you['’]re welcome"
-    r"|(?:(?:that['’]s|that is|what) an? )?(?:great|good|excellent|interesting"
-    r"|fascinating) question"
-    r"|(?:thanks|thank you)(?: (?:so|very) much)?(?: for (?:asking|(?:your|the) \w{2,15}))?"
-    r"|(?:i['’]m |i am )?(?:(?:so|very|really|truly) )?sorry(?: (?:for|about) (?:the|any"
-    r"|that) ?\w{0,15})?"
-    r"|(?:i apologi[sz]e|(?:my )?apologies)(?: for (?:the|any) \w{2,15})?|however|to be honest"
-    r"|as an? (?:ai|artificial intelligence|(?:large )?language model)[\w -]{0,50}"
-    r"|as of my (?:last|latest|knowledge|training)[\w -]{0,50}|that said"
-    r"|as far as i (?:know|can tell)|to (?:the best of )?my knowledge|if i (?:recall"
-    r"|remember) correctly"
-    r"|from what i (?:know|recall|remember)|(?:based on|according to) (?:my \w{2,12}"
-    r"|the (?:provided "
-    r"|given |available )?(?:context|information|documents?)(?: provided| available)?)"
-    r"|without (?:more|additional|further) (?:\w{2,12} )?(?:information|context|details)"
-    r"|lo siento|claro|hola|por supuesto|(?:je suis )?désolée?|bien sûr|bonjour"
-    r"|(?:es )?tut mir leid"
-    r"|natürlich|gerne|hallo|desculpe|sinto muito|mi dispiace|извините|к сожалению|конечно"
-    r"|(?:很|非常)?抱歉|对不起|對不起|你好|您好|当然(?:可以)?|好的|申し訳(?:ありません"
-    r"|ございません)が?"
-    r"|すみません|こんにちは|もちろんです|죄송합니다|죄송하지만|क्षमा करें|माफ़? कीजिए|मुझे खेद है"
-    r"|नमस्ते|عذرا?ً?ا?|(?:أنا )?آسف|مرحبا?ً?ا?|بالتأكيد"
-)
-_OPENER = _pattern(
-    rf"(?:{_PLEASANTRY})(?:[^\w%]*+$|{_BREAK}{_BUT}?)|(?:i['’]m|i am) afraid(?: that|,)? (?!of\b)"
-    r"|(?:yes|no)[,!] (?=i (?:can|do|am|would)|i['’][md])|(?:please )?note(?: that|:) (?=i\b|my )"
-    r"|(?:although|though|while) (?=i(?:['’]m| am) not|i (?:don|can)['’]t|i (?:do |can)not|i['’]d )"
-    r"|(?:i['’]m |i am )?sorry but |i apologi[sz]e but |(?:q|question): "
-    r"|(?:hello|hi|hey|dear),? (?-i:[A-Z])\w{1,20}(?:[!.]$|, )"
-    r"|i (?:think|believe)(?: that)? (?=(?-i:[A-Z])|the |it |he |she |they )"
-    r"|(?:leider|lamentablemente|malheureusement|purtroppo|unfortunately|sorry) (?=i |no |non |je "
-    r"|habe |kann )"
-)
-_CHAT = _pattern(
-    r"(?:please |just |and )?(?:let me know|feel free to|(?:don't|do not) hesitate to)\b"
-    r"|(?:i )?hope (?:this|that|it|these|you|the above)\b"
-    r"|(?:i (?:am|would be|will be) )?(?:always |more than )?(?:happy|glad|here) to (?:help|assist"
-    r"|provide|explain|answer|share|elaborate|tell|try)\b"
-    r"|(?:if|should) (?:you (?:have|need|want|would like|like|can|could|provide|give|tell|share"
-    r"|are "
-    r"(?:interested|curious))|there is (?:anything|something))\b.{0,200}\b(?:let me know|feel free"
-    r"|just ask|ask away|hesitate|i (?:can|could|will|would|may|might|am)\b)"
-    r"|i (?:can|could) (?:also |certainly |definitely )?(?:help|assist|provide more|go into"
-    r"|elaborate|expand|try to help)\b"
-    r"|please (?:provide|clarify|specify|share|give me|tell me) (?:me )?(?:with )?(?:more|some"
-    r"|additional|further|which|who|what)\b"
-    r"|(?:good luck|best of luck|enjoy your|happy (?:travels|learning|coding|reading)|safe travels"
-    r"|(?:nice|good|great) to (?:meet|see|hear from) you|(?:i am )?glad (?:you|i could|to hear)"
-    r"|(?:thanks|thank you) for (?:your|the|asking|reaching)|i am doing (?:well|great|fine))\b"
-    r"|(?:goodbye|bye|take care|welcome|best wishes|my pleasure)\W*$"
-    r"|(?:(?:that|this) is |what )(?:an? )(?:\w{2,12} )?(?:great|good|excellent|interesting"
-    r"|fascinating|fun) (?:question|topic|subject)\b|(?:great|good|excellent) question\b"
-    r"|i (?:wish i could|would love to|understand (?:that )?(?:you|your|the (?:concern|curiosity))"
-    r"|apologi[sz]e for|am here (?:if|for))\b|(?:you are (?:\w{2,10}ly )?right|that is all)\W*$"
-    r"|just (?:ask|say the word)\b|tell me if you\b|(?:for (?:more|further|any)|need) [\w ]{1,40}, "
-    r"(?:just |please )?(?:let me know|feel free|ask)\b"
-    r"|i (?:can|could) (?:also )?(?:explain|provide|offer|suggest|show|list|give)\b(?! that)"
-    r"|i can (?:tell you|give you|share) (?:about|an?|some|more|what)\b"
-    r"|i am (?-i:[A-Z])\w{1,20}, (?:an?|your) (?:\w{2,12} ){0,2}(?:ai|assistant|model)\b.{0,40}$"
-    r"|(?:this|these details|some details|my (?:information|knowledge)) (?:may|might"
-    r"|could) (?:not )?"
-    r"be (?:\w{2,12} )?(?:(?:in)?accurate|outdated|out of date|incomplete|up.to.date)\b"
-    r"|have a (?:great|nice|good|wonderful) (?:day|one|time|trip)\b"
-    r"|(?:let me|let's|i will) (?:explain|break|think|take a|dive|walk|look|summari[sz]e|try|help"
-    r"|tell you|give you|do my best|explore|go through)\b"
-    r"|i (?:may|might|could) be (?:wrong|mistaken)\b|i am (?:just |only )?an? (?:ai"
-    r"|language model)\b|(?:please )?(?:verify|double-check) (?:this|these|the details)\b"
-    r"|espero que (?:esto|te)|j'espère que (?:cela|ça)|n'hésitez pas|ich hoffe, das"
-    r"|希望(?:这|這|以上|对你|对您)|如果(?:您|你)(?:还|還)?有.{0,10}(?:问题|問題)"
-)
-_PRESENTS = _pattern(
-    r"(?:here|below|the following) (?:is|are) (?:what|how|why|everything|it is"
-    r"|(?:[\w,'-]{1,20} ){0,5}"
-    r"(?:overview|summary|bio|biography|list|facts?|details|information|answer|points|breakdown"
-    r"|explanation|examples?|table|comparison|steps|things|rundown|highlights|look|description"
-    r"|profile|timeline|guide|code|reasons|tips|options|ideas|version))\b|here (?:you go|it is)\W*$"
-)
 _TURN = _pattern(
     r",? (?:but|although|though|however|except that|other than that|beyond the fact that|only that)"
-    r"\b,? |[;:—–] ?(?:however, )?| - |，(?:但是?|不过)|, (?:pero|mais|aber|mas|ma|но) "
+    r"\b,? |[;:—–] ?(?:however, )?| - |，(?:但是?|不过)|，(?=[他她])|(?<=ません)が、"
+    r"|, (?:pero|aunque|mais|aber|jedoch|doch|mas|porém|ma|però|но|однако|хотя) "
+    r"|,? (?:लेकिन|मगर|परंतु) |،? و?لكن\w{0,2} "
     r"|(?P<weak>, (?:and |so |as |since )?| (?:because|since) )"
 )
 _SUBJECT = re.compile(r"(?:I|he|she|it|they|his|her|its|their|the|[A-Z][\w']+) ")
 _RELATIVE_CLAUSE = r", (?:who|which|whose|born) |\(\D{0,20}\d{4}"
 _ASIDE = re.compile(r", (?:who|which|whose|where|an?|the|born|\w{2,15}ed) |\(\D{0,20}\d{4}")
+_FIGURE = r"\d(?!\d? (?:key |main )?(?:tips|parts|steps|points|facts|ideas|options|sections))"
+_OFFER = r"(?i:.{0,200}\b(?:let me know|feel free|hesitate|if you|can also|help you|assistant)\b)"
 _TUCKED_IN_CLAIM = {
-    Role.REFUSAL: re.compile(_RELATIVE_CLAUSE),
-    Role.CHAT: re.compile(rf"{_RELATIVE_CLAUSE}|(?:ed|built|born) in \d{{4}}"),
+    Role.REFUSAL: re.compile(
+        rf"{_RELATIVE_CLAUSE}|\((?:it|he|she|they|about|around|roughly|probably) "
+        r"|\b(?:beyond|other than|except(?: for)?|a(?:part|side) from|besides) "
+        r"(?:(?:his|her|its|their) (?!name)|being )"
+    ),
+    Role.CHAT: re.compile(
+        rf"{_RELATIVE_CLAUSE}|(?:ed|built|born) in \d{{4}}|\b(?:remember|note) that |[$€£%]"
+        rf"|^(?!{_OFFER}).{{0,300}}?(?:{_FIGURE}|[a-z] [A-Z]\w{{1,20}}, (?:the|an?(?! AI)"
+        r"|[A-Z]\w{1,20}['’]s) )"
+    ),
     Role.TITLE: _ASIDE,
 }
 _NAMES_A_WORK = _pattern(
@@ -150,7 +79,9 @@ _ASKS_THE_USER = _pattern(
 _QUESTION_WORDS = AUXILIARIES | word_set(
     "what what's who who's whom whose when where why how how's which shall want need any anything"
 )
+_GUESSES = word_set("maybe perhaps possibly probably")
 _POINTS_AHEAD = _pattern(r"\b(?:following|follows|below|here|these|includ(?:e|es|ing|ed))\b")
+_LACKS_OBJECT = _pattern(r"\b(?:should|must|can|cannot|may)(?:n['’]t| not| never)? \w{2,12}$")
 _VAGUE_COUNT = _pattern(r"\b(?:several|some|many|various|a few|a number of|multiple|numerous)\b")
 _FILLERS = FUNCTION_WORDS | word_set("best well most famous notable due such like mainly up")
 _LIST_SIZE = _pattern(r"\b(?:top|are|following|these) \d{1,2}\b|^\d{1,2}[.)]? |^(?:step|part) \d+")
@@ -166,7 +97,7 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
         bare = undecorated(rest)
         if not has_word(bare):
             return role, sentence
-        opener = _OPENER.match(bare)
+        opener = OPENER.match(bare)
         if opener and not _starts_a_name(bare, opener.end()):
             rest = bare[opener.end() :]
             continue
@@ -190,7 +121,7 @@ def has_refusal(sentence: str) -> bool:
     """Whether a sentence starts by refusing, whatever it goes on to say."""
     rest = undecorated(sentence)
     for _ in range(_MOST_OPENERS):
-        if opener := _OPENER.match(rest):
+        if opener := OPENER.match(rest):
             rest = rest[opener.end() :]
     return refuses(rest)
 
@@ -215,6 +146,8 @@ def lead_in_claims(text: str) -> bool:
     verbs = count_verbs(body)
     if _ASIDE.search(body) or (verbs and has_digit(_LIST_SIZE.sub("", body))):
         return True
+    if verbs == 1 and _LACKS_OBJECT.search(body[-40:]):
+        return False
     dangles = words[-1].lower() in LINKING_WORDS | AUXILIARIES
     if dangles or _POINTS_AHEAD.search(body) or _VAGUE_COUNT.search(body):
         return verbs > 1 or length_in_words(body) > 14 or _says_more(body)
@@ -235,9 +168,9 @@ def _role_of_opening(text: str) -> Role:
     if refuses(text):
         return Role.REFUSAL
     spelt = spell_out(text)
-    found = _CHAT.match(spelt) or _PRESENTS.match(spelt)
+    found = CHAT.match(spelt) or PRESENTS.match(spelt)
     if found and not is_title_case(found[0].removeprefix("I am ").partition(",")[0]):
-        return Role.TITLE if found.re is _PRESENTS else Role.CHAT
+        return Role.TITLE if found.re is PRESENTS else Role.CHAT
     return Role.CHAT if _is_question(text) else Role.CLAIM
 
 
@@ -249,6 +182,8 @@ def _is_question(text: str) -> bool:
     if not ending.endswith(("?", "？", "؟")):
         return False
     words = words_of(text)
+    if len(words) > 1 and words[0].lower() in _GUESSES and not words[1].islower():
+        return False
     if not words or words[0].lower() in _QUESTION_WORDS or ending[-1] != "?" or "¿" in text:
         return True
     if any(word in ("you", "your") for word in words):
@@ -270,6 +205,8 @@ def _turn(text: str) -> int | None:
     for found in _TURN.finditer(text, 0, 600):
         rest = text[found.end() :]
         if not has_word(rest) or (found[0] in ":–" and text[found.start() - 1].isdigit()):
+            continue
+        if found["weak"] and text[:3].lower() == "if " and rest.startswith(("I ", "I'", "I’")):
             continue
         if not found["weak"] or (_SUBJECT.match(rest) and is_clause(rest[:200])):
             return found.end()

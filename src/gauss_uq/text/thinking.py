@@ -9,16 +9,21 @@ Span = tuple[int, int]
 
 _TAG = re.compile(
     r"<(?P<slash>/)?(?:\w{1,12}:)?"
-    r"(?P<name>think(?:ing)?|thoughts?|reasoning|reflection|scratchpad)"
+    r"(?P<name>think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|inner_monologue)"
     r"(?:\s[^<>]{0,200}+)?>"
-    r"|[\[◁](?P<bracket_slash>/)?think[\]▷]"
-    r"|<\|(?:begin|(?P<end>end))_of_thought\|>",
-    re.IGNORECASE,
+    r"|(?:[\[◁]|<\|)(?P<bracket_slash>/)?think(?:ing)?(?:[\]▷]|\|>)"
+    r"|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel\|>analysis|<\|channel>thought"
+    # gpt-oss ends its thinking with "assistantfinal" where the server drops special tokens.
+    r"|(?P<end><\|end_(?:of_thought|thinking)\|>|<\|channel\|>final<\|message\|>|<channel\|>"
+    r"|assistantfinal|^\.\.\.done thinking\.)",
+    re.IGNORECASE | re.MULTILINE,
 )
 _FENCE = re.compile(r"(?:^[ \t>]*+|(?<=>))(`{3,}+|~{3,}+)([^`\n]{0,200}+)$", re.MULTILINE)
 _INLINE_CODE = re.compile(r"(?<!`)(`{1,2}+)[^`\n]{1,200}+\1(?!`)")
 _BEFORE_MENTION = re.compile(r"(?:[^\W\d] |[\"'“‘(])\Z")
-_AFTER_MENTION = re.compile(r" [a-z]|[\"'”’),.]")
+_AFTER_MENTION = re.compile(r" [a-z]|[\"'”’),.…]")
+_NAMES_A_TAG = re.compile(r"\*{0,2} (?:is an? (?:\w{1,12} )?)?(?:tags?|elements?|tokens?)\b")
+_ELLIPSIS = re.compile(r" ?(?:\.{3}|…) ?")
 _BLANKS = re.compile(r"\s*+")
 
 
@@ -69,9 +74,10 @@ def _thinking_spans(text: str) -> Iterator[Span]:
         return
     code = _CodeFinder(text)
     opening: re.Match[str] | None = None
-    done = 0
+    done, mentioned_to = 0, -1
     for tag in _TAG.finditer(text):
-        if opening is None and (_is_mentioned(tag) or code.holds(tag.start())):
+        if opening is None and (_is_mentioned(tag, mentioned_to) or code.holds(tag.start())):
+            mentioned_to = tag.end()
             continue
         if not (tag["slash"] or tag["bracket_slash"] or tag["end"]):
             opening = opening or tag
@@ -97,8 +103,12 @@ def _kind(tag: re.Match[str]) -> str:
     return (tag["name"] or "think")[:3].lower()
 
 
-def _is_mentioned(tag: re.Match[str]) -> bool:
-    """Whether a sentence talks about the tag, as in "it writes <think> first"."""
+def _is_mentioned(tag: re.Match[str], mentioned_to: int) -> bool:
+    """Whether a sentence talks about the tag: "it writes <think> first", "a <think>…</think>"."""
+    if mentioned_to >= 0 and _ELLIPSIS.fullmatch(tag.string, mentioned_to, tag.start()):
+        return True
+    if _NAMES_A_TAG.match(tag.string, tag.end()):
+        return True
     before = tag.string[max(0, tag.start() - 2) : tag.start()]
     return bool(_BEFORE_MENTION.search(before) and _AFTER_MENTION.match(tag.string, tag.end()))
 
