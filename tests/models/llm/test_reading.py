@@ -3,6 +3,8 @@
 import json
 import re
 
+import httpx
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +16,7 @@ from gauss_uq.models.llm.reading import (
     read_rating,
     read_verdict,
 )
-from gauss_uq.models.llm.replies import Alternative, Choice, Token
+from gauss_uq.models.llm.replies import Alternative, Choice, Reply, Token
 
 SCRAPS = ['"', "\\", "\n", "<|im_end|>", "[INST]", "\u2028", "é", "{", "}", "[", "]", ":", " ", "1"]
 WORDS = ["Yes", "No", "Unknown", "supported", "True", "**", "10", "."]
@@ -59,3 +61,32 @@ def test_any_log_probabilities_give_a_distribution(word, logprobs):
     support, contradiction = read_verdict(choice)
     assert min(support, contradiction) >= 0
     assert support + contradiction <= 1 + 1e-9
+
+
+@pytest.mark.parametrize("reply", ["Yes, but only in part", "Yes (partly)"])
+def test_a_qualified_yes_is_no_verdict(reply):
+    assert read_verdict(Choice(content=reply)) is None
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"Claim 2": "Contradicted.", "Claim 1": "supported"}',
+        '{"1": {"verdict": "supported"}, "2": {"verdict": "no"}}',
+        '{"verdicts": [{"claim": 2, "verdict": "no"}, {"claim": 1, "verdict": "yes"}]}',
+    ],
+)
+def test_a_batch_reply_that_no_schema_held_is_read_by_number(reply):
+    assert list(map(read_label, read_numbered(Choice(content=reply), 2))) == [(1, 0), (0, 1)]
+
+
+def test_one_sentence_may_be_named_as_in_the_prompt():
+    assert read_numbered(Choice(content='{"Sentence 1": ["a", "b"]}'), 1) == [["a", "b"]]
+
+
+def test_a_stream_may_end_without_a_line_end_and_call_a_cut_max_tokens():
+    event = {"choices": [{"delta": {"content": "It was"}, "finish_reason": "max_tokens"}]}
+    headers = {"content-type": "text/event-stream"}
+    reply = Reply((), lambda choice: None)
+    reply.read(httpx.Response(200, headers=headers, text=f"data: {json.dumps(event)}"))
+    assert [(choice.text, choice.truncated) for choice in reply.finished] == [("It was", True)]

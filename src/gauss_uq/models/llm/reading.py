@@ -21,12 +21,14 @@ _VERDICTS = {
     # Some tokenizers split "Unknown", and only its first token is asked for.
     **dict.fromkeys(("unknown", "un", "unk", "not", "not_mentioned"), NOT_MENTIONED),
 }
-# The word must end its clause: "Yes/No", "Supported: false" and "No idea" are not verdicts.
+# The word must end its clause: "Yes/No", "No idea" and "Yes, but…" are not verdicts.
 _FIRST_WORD = re.compile(
     r"""[\s*_`"'#]*(?:(?:answer|verdict):[\s*_`"']*)?"""
-    r"""(?P<word>not(?=[ _-]mentioned)|[a-z]+(?=[*_`"']*(?:[.,;!\n]|\s+[-–—(]|\s*$)))""",
+    r"""(?P<word>not(?=[ _-]mentioned)|[a-z]+(?=[*_`"']*(?:[.,;!\n]|\s+[-–—(]|\s*$)))"""
+    r"""(?!\W*(?:but|only|part(?:ial)?ly|in part)\b)""",
     re.IGNORECASE,
 )
+_NAMED_NUMBER = re.compile(r"(?:claim|sentence)[ _]?(?=\d+$)", re.IGNORECASE)
 _RATING = re.compile(
     r"""[\s*_`"']*(?:[a-z ]{1,20}:[\s*]*)?(\d+(?:\.\d+)?)"""
     r"""(?:\s*(?:/|out of)\s*10)?[*_`"']*(?:[.,]?\s*$|[.,]\s|\s*\n|\s+[(–—])""",
@@ -51,9 +53,11 @@ def read_verdict(choice: Choice) -> Verdict | None:
 
 def read_label(label: object) -> Verdict | None:
     """One entry of a batch reply."""
+    if isinstance(label, dict):
+        label = label.get("verdict")
     if not isinstance(label, str):
         return None
-    return _VERDICTS.get(re.sub(r"[ -]", "_", label.strip().lower()))
+    return _VERDICTS.get(re.sub(r"[ -]", "_", label.strip(" .").lower()))
 
 
 def read_doubt(choice: Choice) -> float | None:
@@ -89,14 +93,23 @@ def read_json(choice: Choice) -> Any:
 def read_numbered(choice: Choice, count: int) -> list[Any]:
     """The values for items 1 to `count`, with None for each that the reply lacks."""
     document = read_json(choice)
-    if isinstance(document, dict) and len(document) == 1 and not next(iter(document)).isdigit():
+    if isinstance(document, dict) and len(document) == 1 and not _number(*document).isdigit():
         (document,) = document.values()  # wrapped, as in {"verdicts": ...}
+    if isinstance(document, list) and all(isinstance(entry, dict) for entry in document):
+        document = {str(entry.get("claim")): entry for entry in document}
+    if isinstance(document, dict):
+        document = {_number(key): value for key, value in document.items()}
     if isinstance(document, list) and len(document) == count:
         return document  # a list of any other length can't be lined up
     numbers = [str(number) for number in range(1, count + 1)]
     if isinstance(document, dict) and "0" not in document:
         return [document.get(number) for number in numbers]
     return [None] * count
+
+
+def _number(key: str) -> str:
+    """Without a schema to hold them, models copy the prompt's "Claim 1"."""
+    return _NAMED_NUMBER.sub("", key)
 
 
 def _first_word(choice: Choice) -> str | None:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import httpx
@@ -84,7 +85,7 @@ class Choice:
 
     @property
     def truncated(self) -> bool:
-        return self.finish_reason in ("length", "content_filter", "abort", "error")
+        return self.finish_reason in ("length", "max_tokens", "content_filter", "abort", "error")
 
     @property
     def thought(self) -> bool:
@@ -205,7 +206,7 @@ def _parse(data: bytes) -> _Completion:
 def _events(response: httpx.Response) -> Iterator[bytes]:
     # `iter_lines` would also split at U+2028 and its like, which may stand inside a sample.
     rest = b""
-    for chunk in response.iter_bytes():
+    for chunk in chain(response.iter_bytes(), [b"\n"]):  # the last line may lack its end
         *lines, rest = (rest + chunk).split(b"\n")
         for line in lines:
             if line.startswith(b"data:") and (data := line[5:].strip()):
