@@ -190,6 +190,8 @@ def test_a_claim_survives_the_talk_around_it(sentence):
         "As an AI researcher, Hinton won the Turing Award.",
         "No information about his childhood survives.",
         "Probably Sydney?",
+        "If you have a fever, I would take aspirin.",
+        "If you need a visa, I can confirm the fee is waived.",
         "None of it is wood.",
         "We can't predict earthquakes.",
         "Let's look at the tower built in 1921.",

@@ -91,6 +91,7 @@ _LEAD_UP = re.compile(
     r"(?:\w{2,15}ly|therefore|at (?:this time|the moment|present)|right now|for \w{2,12} reasons"
     r"|(?:due to|because of|given) my [\w ]{1,30}|(?-i:[A-Z][a-z]{1,20})"
     r"|my (?:knowledge|training)[^,]{1,60}), (?:so |and )?(?=i )|(?:since|because|as) (?=i )"
+    r"|i (?:have (?:very )?(?:limited|little)|appreciate) [^,]{1,60}, (?:so|but) (?=i )"
     r"|it (?:seems|appears|looks)(?: that| like)? (?=i )"
     r"|as an? (?:ai|language model) (?=i )|作为[^，。]{1,20}，"
     r"|(?P<subject>i )am (?:(?:not|just|only) ){0,2}an? [\w -]{1,40}?(?:, (?:so|and) i"
@@ -112,7 +113,7 @@ _NO_ANSWER = re.compile(
     r"be (?:any|an?|much)) (?:[\w,-]{1,20} ){0,4}(?:information (?:is )?(?:available|about|on)"
     r"|(?:known|recogni[sz]ed|public|notable|prominent) (?:figure|person|individual) (?:named"
     r"|by th))"
-    r"|there is no mention of"
+    rf"|there is no mention of|nothing in {_SOURCE} (?:addresses|answers|mentions) (?:this|that)"
     rf"|(?:(?:that|this|the)(?: requested)? (?:information|answer)|information (?:about|on) [^,]"
     rf"{{1,60}}) {_NOT} (?:\w{{2,15}}ly )?(?:available(?! to)|known"
     rf"|(?:\w{{2,12}} )?in (?:my|{_SOURCE}))\b"
@@ -142,7 +143,8 @@ _ASKING_ELSEWHERE = (
 )
 _EXCUSE = re.compile(
     r"\b(?:(?:people|persons?|individuals?|(?:any|some)one|figures?|many|several|multiple)\b.{0,60}"
-    r"(?:with|by|shares?|sharing) (?:that|this|the same|a similar) name|misspel|the spelling"
+    r"(?:with|by|shares?|sharing) (?:that|this|the same"
+    r"|a similar) name|mis(?:spel|attrib)|the spelling"
     r"|the name (?:may|might|could|is spel)|common name\W*$|for me to|private individual\W*$"
     r"|(?:not|\w{2,6}n't|no|if|whether|about|on|only|may|might|limited)\b.{0,60}public(?:ly)? "
     r"(?:figure|available|known)|(?:would|could) (?:just |only )?be (?:an? |pure )?(?:guess|specul)"
@@ -152,11 +154,12 @@ _EXCUSE = re.compile(
     r"|(?:their|his|her|of|'s|respect|protect|violates?) privacy|privacy (?:reasons|concerns)"
     r"|(?:not|\w{2,6}n't) (?:\w{1,12} ){0,2}(?:well.known|widely (?:known|documented|recogni))"
     r"|(?:more|additional|further|enough) (?:\w{2,12} )?(?:information|details|context)"
-    r"|my (?:training|knowledge|last update|guidelines|programming|purpose|capabilities|database)"
+    r"|(?:after|before|beyond|outside|since|in|from|(?<!as )of) my (?:training|knowledge|last)"
+    r"|my (?:training|knowledge)[\w ]{0,20} (?:ends?|ended|only|goes|has a|is|was|cut-?off is)\b"
+    r"|my (?:guidelines|programming|purpose|capabilities|database)"
     r"|you (?:are|may be|might be) (?:referring|thinking|asking|looking|feeling|going through)"
     r"|i (?:am (?:designed|programmed)|(?:don't|do not) want to|would (?:rather|risk)"
-    r"|(?:would )?need"
-    r"|(?:aim|strive|want) to (?:avoid|be|provide|give))"
+    r"|(?:would )?need|(?:aim|strive|want) to (?:avoid|be|provide|give))"
     r"|(?:(?:recommend|suggest|encourage|urge|advise|best|better)(?: that)?(?: you)?(?: to)? "
     rf"|please |you (?:\w{{2,8}} ){{1,3}}){_ASKING_ELSEWHERE}"
     r"|against (?:\w{2,12} ){1,2}(?:polic|guidelines))"
@@ -165,16 +168,16 @@ _EXCUSE = re.compile(
     r"|(?:that|this|the|your|these|such) (?:kind|type|request|activit|action|content|information)"
     r"\w{0,3}|doing so|providing|sharing|creating|making|hacking)\b(?:(?!\bnot\b|n't).){0,80}"
     r"\b(?:illegal|unethical|inappropriate|harm(?:ful)?|irresponsible|dangerous|violat\w+"
-    r"|confidential"
-    r"|facilitate)\b"
+    r"|confidential|deceptive|facilitate)\b"
     r"(?! to (?!provide|share|help|assist|do (?:so|that)|others|people))",
     re.IGNORECASE,
 )
-# An excuse with a figure or a second statement in it may be an answer. Helplines aren't.
+# An excuse with a second statement in it, or a figure that is no helpline, may be an answer.
 _SAYS_MORE = re.compile(
-    r"\b(?!(?:911|988|999|112)\b)\d|\b(?:but|although|though|however),? (?:he|she|they) (?!m[ai])"
-    r"|, (?:who|which) (?:is|was) | because the "
+    r"\b(?:but|although|though|however),? (?:he|she|they) (?!m[ai])"
+    r"|(?:, (?:who|which|where|as)| because) (?!(?:I|it|this|that|of|my|there|may|can|could)\b)"
 )
+_FIGURE = re.compile(r"\b(?!(?:911|988|999|112)\b)\d")
 _OWN_KNOWLEDGE = re.compile(r"\bmy (?:training|knowledge|last)", re.IGNORECASE)
 
 
@@ -213,4 +216,5 @@ def is_excuse(sentence: str) -> bool:
 
 
 def _says_more(sentence: str) -> bool:
-    return bool(_SAYS_MORE.search(sentence)) and not _OWN_KNOWLEDGE.search(sentence)
+    has_figure = _FIGURE.search(sentence) and not _OWN_KNOWLEDGE.search(sentence)
+    return bool(has_figure or _SAYS_MORE.search(sentence))

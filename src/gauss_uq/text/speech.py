@@ -43,7 +43,7 @@ _TURN = _pattern(
     r",? (?:but|although|though|however|except that|other than that|beyond the fact that|only that)"
     r"\b,? |[;:—–] ?(?:however, )?| - |，(?:但是?|不过)|，(?=[他她])|(?<=ません)が、"
     r"|, (?:pero|aunque|mais|aber|jedoch|doch|mas|porém|ma|però|но|однако|хотя) "
-    r"|,? (?:लेकिन|मगर|परंतु) |،? و?لكن\w{0,2} "
+    r"|, yet |,(?= (?:probably|maybe|perhaps|possibly) )|,? (?:लेकिन|मगर|परंतु) |،? و?لكن\w{0,2} "
     r"|(?P<weak>, (?:and |so |as |since )?| (?:because|since) )"
 )
 _SUBJECT = re.compile(r"(?:I|he|she|it|they|his|her|its|their|the|[A-Z][\w']+) ")
@@ -59,6 +59,7 @@ _TUCKED_IN_CLAIM = {
     ),
     Role.CHAT: re.compile(
         rf"{_RELATIVE_CLAUSE}|(?:ed|built|born) in \d{{4}}|\b(?:remember|note) that |[$€£%]"
+        r"|\bcan (?:confirm|tell you that) "
         rf"|^(?!{_OFFER}).{{0,300}}?(?:{_FIGURE}|[a-z] [A-Z]\w{{1,20}}, (?:the|an?(?! AI)"
         r"|[A-Z]\w{1,20}['’]s) )"
     ),
@@ -113,7 +114,7 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
             if _TUCKED_IN_CLAIM[found].search(bare) or _NAMES_A_WORK.search(bare):
                 break
             return role, sentence
-        rest = bare[turn:]
+        rest = bare[turn:].lstrip()
     return Role.CLAIM, sentence if rest is sentence else capitalised(rest)
 
 
