@@ -1,0 +1,45 @@
+"""The README's request and program, run as they are written."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+
+
+def block(language, start=""):
+    [code] = [code for name, code in BLOCKS if name == language and code.startswith(start)]
+    return code
+
+
+def output(program, code, service):
+    command = [program, "-c", code.replace("http://127.0.0.1:8000", service.url)]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+
+
+def assert_shows(shown, real):
+    if isinstance(shown, dict):
+        for name, value in shown.items():
+            assert_shows(value, real[name])
+    elif isinstance(shown, list):
+        for pair in zip(shown, real, strict=True):
+            assert_shows(*pair)
+    elif isinstance(shown, float):
+        assert real == pytest.approx(shown, abs=0.05)  # int8 and fp32 differ a little
+    else:
+        assert real == shown
+
+
+def test_the_request_gives_the_reply_that_is_shown(service):
+    reply = output("sh", block("sh", "curl"), service)
+    assert_shows(json.loads(block("json")), json.loads(reply))
+
+
+def test_the_program_prints_what_its_last_comment_says(service):
+    program = block("python")
+    assert output(sys.executable, program, service) == program.rpartition("\n# ")[2]
