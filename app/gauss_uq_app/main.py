@@ -10,6 +10,7 @@ from fastapi import FastAPI
 from gauss_uq.errors import SettingsError
 from gauss_uq.logs import configure_logging
 from gauss_uq.settings import Settings
+from gauss_uq.settings.variables import warn_of_ignored_variables
 from gauss_uq_app.factory import create_app
 
 logger = logging.getLogger(__name__)
@@ -48,8 +49,9 @@ class Gateway(uvicorn.Server):
 
 def run_gateway(settings: Settings, sock: socket.socket | None = None) -> None:
     """Serve on the settings' address, or on `sock`, until SIGTERM or SIGINT."""
-    settings.check_exposure()
     configure_logging(settings)
+    warn_of_ignored_variables(settings)
+    settings.check_exposure()
     gateway = Gateway(create_app(settings))
     with sock or _listen(settings) as listener:
         # uvicorn raises the signal again once it has stopped; this makes that a clean exit.

@@ -68,6 +68,14 @@ def test_an_expected_error_is_one_line_that_names_the_setting():
     assert done.stderr.count("\n") == 1
 
 
+@pytest.mark.parametrize("role", ["gateway", "worker cpu"])
+def test_a_role_warns_of_a_misspelt_variable(role):
+    done = run(*role.split(), env={"GAUSS_UQ_REDIS_ULR": "redis://:sesame@redis"}, timeout=60)
+    assert done.returncode == exit_codes.USAGE
+    assert "Did you mean GAUSS_UQ_REDIS_URL?" in done.stderr
+    assert "sesame" not in done.stderr
+
+
 def test_an_unknown_flag_is_a_usage_error():
     assert run("serve", "--prot", "1").returncode == exit_codes.USAGE
 

@@ -9,6 +9,7 @@ from typing import Literal, NoReturn
 
 from gauss_uq.logs import configure_logging
 from gauss_uq.settings import Settings
+from gauss_uq.settings.variables import warn_of_ignored_variables
 
 _BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _POT_BACKENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
@@ -26,6 +27,7 @@ def run_worker(
         GaussError: The worker can't start, as when a model doesn't load.
     """
     configure_logging(settings)
+    warn_of_ignored_variables(settings)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: _exit(0))  # no job is held while the models load
     os.environ.update({f"POT_BACKEND_DISABLE_{backend}": "1" for backend in _POT_BACKENDS})

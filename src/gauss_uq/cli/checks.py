@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from gauss_uq.cli.supervisor.redis_child import check_redis, find_redis_server
-from gauss_uq.cli.variables import ignored_variables
 from gauss_uq.errors import GaussError
 from gauss_uq.models.llm import LLMs
 from gauss_uq.models.local import LocalEmbedder, NliJudge
@@ -16,6 +15,7 @@ from gauss_uq.run import Run
 from gauss_uq.schema import Message, Sampling
 from gauss_uq.settings import Settings, env_name
 from gauss_uq.settings.llm import Role
+from gauss_uq.settings.variables import ignored_variables
 
 Level = Literal["ok", "note", "warn", "FAIL"]
 _Outcomes = Iterator[tuple[Level, str]]

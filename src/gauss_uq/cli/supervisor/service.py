@@ -16,9 +16,9 @@ from gauss_uq.cli.supervisor.redis_child import check_redis, find_redis_server, 
 from gauss_uq.cli.supervisor.roster import Roster
 from gauss_uq.cli.supervisor.supervisor import Supervisor
 from gauss_uq.cli.supervisor.vllm_child import local_vllm
-from gauss_uq.cli.variables import ignored_variables
 from gauss_uq.logs import configure_logging
 from gauss_uq.settings import Settings, env_name, load_settings
+from gauss_uq.settings.variables import warn_of_ignored_variables
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +31,7 @@ def run_service(flags: Mapping[str, object]) -> None:
     """Run until a signal asks to stop. `flags` are settings that override the environment."""
     settings = load_settings(**flags)
     configure_logging(settings)
-    for message in ignored_variables(settings):
-        log.warning(message)
+    warn_of_ignored_variables(settings)
     settings.check_exposure()
     # Settings travel in the environment: any user of the machine can read a command line.
     env = {env_name(name): str(value) for name, value in flags.items() if value is not None}

@@ -1,10 +1,16 @@
 """Find variables that look like settings and aren't."""
 
 import difflib
+import logging
 import os
 from collections.abc import Iterator
 
 from gauss_uq.settings import ENV_PREFIX, Settings, env_name
+
+
+def warn_of_ignored_variables(settings: Settings) -> None:
+    for message in ignored_variables(settings):
+        logging.getLogger(__name__).warning(message)
 
 
 def ignored_variables(settings: Settings) -> Iterator[str]:
