@@ -1,10 +1,12 @@
 import re
 import runpy
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import gauss_uq
+from gauss_uq.schema import WarningCode
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
@@ -44,6 +46,12 @@ def test_every_setting_that_the_docs_name_exists():
     compose = (ROOT / "docker-compose.yml").read_text()
     unknown = {name for name in named if f"`{name}`" not in settings and name not in compose}
     assert {name for name in unknown if "_TEST_" not in name} == set()
+
+
+def test_the_api_page_lists_every_warning():
+    table = (ROOT / "docs" / "api.md").read_text().split("## Warnings")[1].split("\n## ")[0]
+    listed = re.findall(r"^\| `(\w+)` \|", table, re.MULTILINE)
+    assert listed == ["code", *sorted(get_args(WarningCode))]
 
 
 def test_the_public_names():
