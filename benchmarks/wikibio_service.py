@@ -24,8 +24,8 @@ from rich.progress import track
 from gauss_uq import Client, Result
 from gauss_uq.evaluation import metrics
 from gauss_uq.files import Row, read_rows
+from gauss_uq.schema.fields import METHODS
 
-METHODS = ("gauss_plus", "gauss", "gen_binary")
 CLIENTS = 4
 
 

@@ -12,6 +12,7 @@ from gauss_uq import Result, Scorer, Settings
 from gauss_uq.errors import InvalidRequestError, LimitExceededError
 from gauss_uq.pipeline.assess import assess
 from gauss_uq.pipeline.evidence import Evidence
+from support.llm_scorer import warning_codes
 
 EXAMPLE = json.loads((Path(__file__).parents[2] / "examples" / "request.json").read_text())
 FACTS = [
@@ -21,10 +22,6 @@ FACTS = [
 ]
 SAMPLES = EXAMPLE["samples"]
 REFUSAL = "I'm sorry, but I don't have any information about that."
-
-
-def codes(result):
-    return {warning.code for warning in result.warnings}
 
 
 def numbers(result):
@@ -63,7 +60,7 @@ def test_a_repeat_costs_nothing_and_one_more_sample_only_its_own(scorer):
     assert (more.usage.judge_pairs, more.usage.embedded_texts) == (2, 1)
     assert uncached.usage.judge_pairs == 2
     assert numbers(again) == numbers(first)
-    assert codes(first) == {"few_samples"}
+    assert warning_codes(first) == {"few_samples"}
     assert first.interval is None
 
 
@@ -104,7 +101,7 @@ def test_missing_verdicts_never_look_safe(scorer):
     }
     assert (result.facts[1].uncertainty, result.facts[1].unjudged) == (None, 3)
     assert set(result.facts[1].scores.values()) == {None}
-    assert "unjudged_facts" in codes(result)
+    assert "unjudged_facts" in warning_codes(result)
     contradicted = scorer.score(
         EXAMPLE, samples=SAMPLES[:3], facts=FACTS, support=[[1] * 3, [0] * 3, [1] * 3]
     )
@@ -143,7 +140,7 @@ def test_a_refusing_sample_counts_and_an_empty_one_keeps_its_index(scorer):
     assert (result.sample_counts.used, result.sample_counts.dropped) == (2, {"empty": 1})
     assert counts(result.facts[0]) == (1, 0, 1, 0)
     assert [quote.sample for quote in result.facts[0].evidence] == [2]
-    assert "refusing_samples" in codes(result)
+    assert "refusing_samples" in warning_codes(result)
 
 
 def test_details_can_be_sent_back_as_a_request(scorer):
@@ -193,7 +190,7 @@ def test_a_dropped_fact_with_no_place_leaves_only_the_kept_facts(scorer):
     result = scorer.filter(EXAMPLE, facts=facts, support=[[1] * 4, [0] * 4], top_k_percent=50)
     assert result.facts[1].span is None
     assert result.filter.text == FACTS[0]
-    assert "unplaced_facts" in codes(result)
+    assert "unplaced_facts" in warning_codes(result)
 
 
 def test_a_claim_that_no_supplied_fact_covers_stays_and_is_counted(scorer):

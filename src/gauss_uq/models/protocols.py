@@ -1,12 +1,12 @@
-"""What the pipeline asks of a model.
+"""What the pipeline asks of a judge and a sampler, and the data that passes between them.
 
-Every implementation is thread-safe, keeps its work in `run.cache`, counts its cost with
-`run.count`, and calls `run.check()` between model calls.
+Every model is thread-safe, keeps its work in `run.cache`, counts its cost with `run.count`, and
+calls `run.check()` between model calls.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,14 +49,6 @@ class Draw:
     error: str | None = None
 
 
-class Embedder(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def embed(self, texts: Sequence[str], run: Run) -> Vectors:
-        """Unit vectors, shape (len(texts), d)."""
-
-
 class Judge(Protocol):
     @property
     def name(self) -> str: ...
@@ -79,25 +71,3 @@ class Sampler(Protocol):
         self, messages: Sequence[Message], sampling: Sampling, count: int, run: Run
     ) -> Iterator[Draw]:
         """Yield draws 0 to count - 1, each as it arrives. Raises LLMError if all of them fail."""
-
-
-class Decomposer(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def decompose(self, sentences: Sequence[str], query: str | None, run: Run) -> list[list[str]]:
-        """Each sentence's atomic facts. An empty list means: score that sentence whole."""
-
-    def causal_edges(self, facts: Sequence[str], run: Run) -> list[tuple[int, int]]:
-        """The pairs (i, k) in which fact i leads to fact k."""
-
-
-class Rater(Protocol):
-    def rate(
-        self,
-        baseline: Literal["dis_single", "dis_rating"],
-        facts: Sequence[str],
-        query: str | None,
-        run: Run,
-    ) -> list[float | None]:
-        """The answering model's own uncertainty about each fact; None where it gave none."""

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from gauss_uq.method.bounds import interval, settling
 from gauss_uq.method.scores import Comparison, Score, luq
 from gauss_uq.pipeline.evidence import Evidence
-from gauss_uq.pipeline.explain import METHODS, explain_details, explain_facts, explain_gaps
+from gauss_uq.pipeline.explain import explain_details, explain_facts, explain_gaps
 from gauss_uq.pipeline.trial import Trial
 from gauss_uq.run import Run
 from gauss_uq.schema import Anchors, Convergence, Result, Scale, UsedOptions
+from gauss_uq.schema.fields import METHODS
 
 _Outcome = tuple[Trial, Comparison | None]
 

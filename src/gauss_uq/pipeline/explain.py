@@ -16,9 +16,9 @@ from gauss_uq.schema import (
     SupportVerdict,
     Verdict,
 )
+from gauss_uq.schema.fields import METHODS
 from gauss_uq.schema.reading import counted
 
-METHODS = ("gauss_plus", "gauss", "gen_binary")
 FEW_SAMPLES = 3
 _QUOTES_PER_VERDICT = 2
 _LONGEST_QUOTE = 500

@@ -1,6 +1,6 @@
 """Field types and the base class that requests share."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -13,6 +13,8 @@ Structure = Literal["cosine", "heat", "causal"]
 AnchorStrategy = Literal["first", "medoid", "median", "all"]
 Baseline = Literal["luq", "dis_single", "dis_rating"]
 Detail = Literal["samples", "support", "couplings"]
+
+METHODS: tuple[Method, ...] = get_args(Method)
 
 
 def _encodable(text: str) -> str:

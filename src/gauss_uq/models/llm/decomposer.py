@@ -45,6 +45,7 @@ class LLMDecomposer:
         return self._client.model
 
     def decompose(self, sentences: Sequence[str], query: str | None, run: Run) -> list[list[str]]:
+        """Each sentence's atomic facts. An empty list means: score that sentence whole."""
         parts = in_parallel(
             lambda piece: self._decompose_piece(sentences, piece, query, run),
             pieces(sentences),
@@ -60,6 +61,7 @@ class LLMDecomposer:
         return facts
 
     def causal_edges(self, facts: Sequence[str], run: Run) -> list[tuple[int, int]]:
+        """The pairs (i, k) in which fact i leads to fact k."""
         return find_causes(self._client, facts, run)
 
     def _decompose_piece(

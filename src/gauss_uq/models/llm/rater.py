@@ -28,6 +28,7 @@ class LLMRater:
         query: str | None,
         run: Run,
     ) -> list[float | None]:
+        """The answering model's own uncertainty about each fact; None where it gave none."""
         distinct = list(dict.fromkeys(facts))
         scores = in_parallel(
             lambda fact: self._rate(baseline, fact, query, run), distinct, self._client.threads

@@ -18,7 +18,7 @@ _TEXTS_AT_ONCE = 1024  # a job that is retried repeats no more than this
 
 
 class LocalEmbedder(LocalModel):
-    """The `Embedder` protocol. A text longer than the model's window is the mean of its pieces."""
+    """A text longer than the model's window is the mean of its pieces."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, "embedder")
@@ -29,6 +29,7 @@ class LocalEmbedder(LocalModel):
         self._encoder()
 
     def embed(self, texts: Sequence[str], run: Run) -> Vectors:
+        """Unit vectors, shape (len(texts), d)."""
         if not texts:
             return self.embed([""], Run())[:0]
         keys = self._keys("embedding", list(texts))
