@@ -26,6 +26,7 @@ from gauss_uq.schema import (
     StoredCalibration,
 )
 from gauss_uq_app.events import format_event
+from gauss_uq_app.reference.recorded import ANSWER, DETAILS, QUERY, THRESHOLD
 
 JOB_ID = "3f9c2d7e5b1a48c6a0d4e8f27b6c9a15"
 
@@ -45,15 +46,6 @@ _CALIBRATION = {
 }
 CALIBRATION_ID = Calibration.model_validate(_CALIBRATION).id
 
-_QUERY = "When did the Sydney Opera House open, and who designed it?"
-_FACTS = ["The Sydney Opera House opened in 1959.", "Jørn Utzon designed it."]
-_SAMPLES = [
-    "The Sydney Opera House opened in 1973. Jørn Utzon designed it.",
-    "It was designed by Jørn Utzon. The Sydney Opera House opened in October 1973.",
-    "Designed by Jørn Utzon, the Sydney Opera House opened in 1973.",
-]
-_ANSWER = {"query": _QUERY, "response": " ".join(_FACTS), "samples": _SAMPLES}
-
 
 def _example(summary: str, **value: Any) -> dict[str, Any]:
     return {"summary": summary, "value": value}
@@ -61,12 +53,10 @@ def _example(summary: str, **value: Any) -> dict[str, Any]:
 
 REQUESTS: dict[str, dict[str, dict[str, Any]]] = {
     "ScoreRequest": {
-        "samples": _example("An answer and its samples. Needs no LLM", **_ANSWER),
+        "samples": _example("An answer and its samples. Needs no LLM", **ANSWER),
         "details": _example(
             "Score each sample against the others, and return the evidence",
-            samples=_SAMPLES,
-            options={"anchor": "all", "convergence": True, "baselines": ["luq"], "cache": False},
-            include=["samples", "support", "couplings"],
+            **DETAILS,
             metadata={"ticket": 4711},
         ),
         "judged": _example(
@@ -93,27 +83,27 @@ REQUESTS: dict[str, dict[str, dict[str, Any]]] = {
         ),
         "calibrated": _example(
             "Add `probability_false`. Store the example calibration first",
-            **_ANSWER,
+            **ANSWER,
             options={"judge": "nli", "decompose": "none"},
             calibration=CALIBRATION_ID,
         ),
         "drawn": _example(
             "Draw the samples. Needs an LLM",
-            messages=[{"role": "user", "content": _QUERY}],
+            messages=[{"role": "user", "content": QUERY}],
             n_samples=5,
             sampling={"temperature": 1.0, "top_p": 0.95, "seed": 1, "max_tokens": 200},
             options={"preset": "paper", "max_llm_tokens": 200_000},
         ),
     },
     "FilterRequest": {
-        "threshold": _example("Drop facts above an uncertainty", **_ANSWER, max_uncertainty=0.5),
-        "share": _example("Drop the worst half", **_ANSWER, top_k_percent=50, rule="rank"),
+        "threshold": _example("Drop facts above an uncertainty", **ANSWER, **THRESHOLD),
+        "share": _example("Drop the worst half", **ANSWER, top_k_percent=50, rule="rank"),
         "job": _example(
             "Filter a finished job. Use your job's id", job_id=JOB_ID, max_uncertainty=0.5
         ),
         "calibrated": _example(
             "Hold an error rate. Store the example calibration first",
-            **_ANSWER,
+            **ANSWER,
             options={"judge": "nli", "decompose": "none"},
             calibration=CALIBRATION_ID,
             error_rate=0.2,

@@ -101,7 +101,11 @@ class Usage(BaseModel):
     prompt_tokens: int = Field(0, description="Tokens sent to an LLM.")
     completion_tokens: int = Field(0, description="Tokens that an LLM wrote.")
     llm_retries: int = Field(0, description="Calls that failed and were tried again.")
-    judge_pairs: int = Field(0, description="Fact and sample pairs that a judge read.")
+    judge_pairs: int = Field(
+        0,
+        description="Distinct fact and sample pairs that a model read. Cached and repeated pairs "
+        "aren't counted, nor are those that the `nli` judge skips as unrelated.",
+    )
     embedded_texts: int = Field(0, description="Texts that the embedder read.")
 
 
