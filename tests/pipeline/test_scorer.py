@@ -12,6 +12,9 @@ from gauss_uq import Result, Scorer, Settings
 from gauss_uq.errors import InvalidRequestError, LimitExceededError
 from gauss_uq.pipeline.assess import assess
 from gauss_uq.pipeline.evidence import Evidence
+from gauss_uq.pipeline.gather import gather
+from gauss_uq.run import Run
+from gauss_uq.schema import ScoreRequest
 from support.llm_scorer import warning_codes
 
 EXAMPLE = json.loads((Path(__file__).parents[2] / "examples" / "request.json").read_text())
@@ -158,7 +161,8 @@ def test_details_can_be_sent_back_as_a_request(scorer):
 
 
 def test_stored_evidence_gives_the_same_result(scorer):
-    evidence = scorer.gather(EXAMPLE | {"facts": FACTS, "support": [[1, None, 0.3, 1]] * 3})
+    request = ScoreRequest(**EXAMPLE, facts=FACTS, support=[[1, None, 0.3, 1]] * 3)
+    evidence = gather(request, scorer.models, Run())
     stored = assess(Evidence.from_bytes(evidence.to_bytes()))
     assert stored.model_dump(exclude={"timings"}) == assess(evidence).model_dump(
         exclude={"timings"}

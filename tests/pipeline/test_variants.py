@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from gauss_uq.pipeline.assess import assess
+from gauss_uq.pipeline.gather import gather
+from gauss_uq.run import Run
+from gauss_uq.schema import ScoreRequest
 
 ODD = "Saturn has no rings. Saturn is a small rocky planet."
 TYPICAL = "Saturn has rings. Saturn is a gas giant."
@@ -88,7 +91,7 @@ def test_reversed_causal_edges_raise_the_papers_score(scorer):
 def test_one_gathering_serves_other_options(scorer):
     request = {"response": TYPICAL, "samples": SAMPLES[2:]}
     changes = {"structure": "heat", "alpha": 0.8, "method": "gauss", "convergence": True}
-    evidence = scorer.gather(request)
+    evidence = gather(ScoreRequest(**request), scorer.models, Run())
     swept = assess(evidence, evidence.options.model_copy(update=changes))
     direct = scorer.score(request, options=changes)
     assert (swept.scores, swept.fingerprint) == (direct.scores, direct.fingerprint)

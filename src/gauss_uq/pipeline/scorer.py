@@ -1,6 +1,5 @@
 """The whole pipeline in this process, with no Redis."""
 
-from collections.abc import Callable
 from os import PathLike
 from typing import Any, Self, TypeVar
 
@@ -16,7 +15,6 @@ from gauss_uq.pipeline.calls import (
     rule_request,
 )
 from gauss_uq.pipeline.estimate import estimate
-from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.pipeline.finish import check_calibration, finish
 from gauss_uq.pipeline.gather import gather
 from gauss_uq.pipeline.plan import plan_request
@@ -25,7 +23,6 @@ from gauss_uq.schema import (
     Calibration,
     Estimate,
     FilterRequest,
-    Progress,
     Result,
     ScoreRequest,
     parse_model,
@@ -77,16 +74,6 @@ class Scorer:
         parsed = self._parse(ScoreRequest, request, fields)
         return estimate(parsed, plan_request(parsed, self.settings), self.settings)
 
-    def gather(
-        self,
-        request: RequestLike,
-        *,
-        on_progress: Callable[[Progress], None] = lambda progress: None,
-    ) -> Evidence:
-        """The model work alone, which `pipeline.assess.assess` can score under several options."""
-        parsed = self._parse(ScoreRequest, request, {})
-        return gather(parsed, self.models, self._new_run(parsed, on_progress))
-
     def load_calibration(self, calibration: CalibrationLike) -> str:
         """Keep a calibration, or the one in a file, and return the id that requests can name."""
         if not isinstance(calibration, Calibration):
@@ -120,14 +107,11 @@ class Scorer:
     def _calibration(self, request: ScoreRequest) -> Calibration | None:
         return None if request.calibration is None else self._calibrations[request.calibration]
 
-    def _new_run(
-        self, request: ScoreRequest, on_progress: Callable[[Progress], None] = lambda progress: None
-    ) -> Run:
+    def _new_run(self, request: ScoreRequest) -> Run:
         return Run(
             cache=self._cache if request.options.cache else None,
             timeout=self.settings.job_timeout,
             max_llm_tokens=request.options.max_llm_tokens,
-            on_progress=on_progress,
         )
 
     def _result(self, request: ScoreRequest) -> Result:
