@@ -20,7 +20,8 @@ with sync_playwright() as playwright:
 
 
 def has_redis() -> bool:
-    return any(map(shutil.which, ("redis-server", "valkey-server")))
+    # Run it: its launcher in .venv outlives a deleted .tools.
+    return any(succeeds(name, "--version") for name in ("redis-server", "valkey-server"))
 
 
 def get_redis() -> bool:

@@ -148,6 +148,15 @@ def test_gets_redis_only_for_a_command_that_needs_it(machine):
     assert machine.run("serve").stderr == ""
 
 
+def test_gets_redis_again_once_its_folder_is_deleted(machine):
+    write_program(machine.path / "micromamba", MICROMAMBA)
+    machine.run("serve")
+    shutil.rmtree(machine.checkout / ".tools")
+    machine.run("serve")
+    redis = machine.checkout / ".venv" / "bin" / "redis-server"
+    assert subprocess.check_output([redis], text=True) == "from conda-forge\n"
+
+
 def test_says_what_to_do_when_redis_cant_be_had(machine):
     done = machine.run("serve")
     assert done.returncode == 1
