@@ -11,47 +11,40 @@ from gauss_uq.evaluation import metrics
 from gauss_uq.files import Row, read_rows
 from gauss_uq.models.local import NliJudge
 from gauss_uq.models.local.classifier import Pair
-from gauss_uq.models.local.premises import compare
 from gauss_uq.models.local.verdicts import weigh
+from gauss_uq.models.protocols import Findings
 
 JOBS_AT_ONCE = 2
 
 
-class BareModel(NliJudge):
-    """The NLI model's own probabilities for some choice of premises."""
+class ChosenPremise(NliJudge):
+    """The NLI model's own probabilities, with no weighing."""
 
-    def pairs(self, facts, references, run) -> list[list[Pair]]:
-        raise NotImplementedError
+    def verdicts(self, comparisons, run):
+        return self.probabilities([[c.pair for c in row] for row in comparisons], run)
 
-    def judge(self, facts, references, run):
-        pairs = self.pairs(facts, references, run)
+    def probabilities(self, pairs: list[list[Pair]], run) -> np.ndarray:
         readings = self.read([pair for row in pairs for pair in row], run)
         logarithms = np.array([[readings[pair][:2] for pair in row] for row in pairs], float)
-        return np.exp(logarithms).swapaxes(0, 1) * (1 - 1e-6)  # fp32 may sum to just over 1
+        return np.exp(logarithms) * (1 - 1e-6)  # fp32 may sum to just over 1
 
 
-class ClosestSentence(BareModel):
-    def pairs(self, facts, references, run):
-        return [
+class ClosestSentence(ChosenPremise):
+    def judge(self, facts, references, run):
+        pairs = [
             [
                 Pair(reference.statements[(reference.vectors @ vector).argmax()], fact)
                 for fact, vector in zip(facts.statements, facts.vectors, strict=True)
             ]
             for reference in references
         ]
-
-
-class ChosenPremise(BareModel):
-    def pairs(self, facts, references, run):
-        return [[comparison.pair for comparison in row] for row in compare(facts, references, run)]
+        return Findings(self.probabilities(pairs, run).swapaxes(0, 1))
 
 
 class EveryPairRead(NliJudge):
-    def judge(self, facts, references, run):
-        rows = compare(facts, references, run)
-        readings = self.read([comparison.pair for row in rows for comparison in row], run)
-        verdicts = [[weigh(readings[c.pair], c) for c in row] for row in rows]
-        return np.array(verdicts).swapaxes(0, 1)
+    def verdicts(self, comparisons, run):
+        readings = self.read([c.pair for row in comparisons for c in row], run)
+        return np.array([[weigh(readings[c.pair], c) for c in row] for row in comparisons])
 
 
 # Each adds one idea to the one before.

@@ -30,4 +30,4 @@ def draw(llms, count=1, run=None, prompt="Who was Ada Verne?", **sampling):
 
 def judge(llms, kind="llm", facts=(TRUE,), references=(REFERENCE,), run=None, query=None):
     passages = [passage(reference) for reference in references]
-    return llms.judge(kind).judge(passage(*facts, query=query), passages, run or Run())
+    return llms.judge(kind).judge(passage(*facts, query=query), passages, run or Run()).verdicts

@@ -49,18 +49,27 @@ class Draw:
     error: str | None = None
 
 
+@dataclass(frozen=True)
+class Findings:
+    """Whether each reference, as a whole, bears out each fact.
+
+    Attributes:
+        verdicts: Shape (facts, references, 2): the probabilities of support and of contradiction,
+            with a sum of at most 1. Both are NaN where there is no verdict.
+        closest: Shape (facts, references): the index of the statement that the verdict rests on
+            most. None from a judge that reads a reference whole.
+    """
+
+    verdicts: NDArray[np.float64]
+    closest: NDArray[np.int32] | None = None
+
+
 class Judge(Protocol):
     @property
     def name(self) -> str: ...
 
-    def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> NDArray[np.float64]:
-        """Whether each reference, as a whole, bears out each fact.
-
-        Returns:
-            Shape (facts, references, 2): the probabilities of support and of contradiction,
-            with a sum of at most 1. Both are NaN where there is no verdict. A verdict doesn't
-            depend on the other references.
-        """
+    def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> Findings:
+        """A verdict doesn't depend on the other references. It times itself as `judge`."""
 
 
 class Sampler(Protocol):

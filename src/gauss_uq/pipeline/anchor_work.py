@@ -3,6 +3,7 @@
 from concurrent.futures import Future
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gauss_uq.method.arrays import Floats
 from gauss_uq.models.local.premises import closest_sentences
@@ -60,15 +61,10 @@ class AnchorWork:
         texts = (self.answer.source.facts or []) if facts is None else facts.texts
         shape = (len(texts), len(panel.samples))
         verdicts, yes_no = np.zeros((*shape, 2)), np.zeros(shape, dtype=bool)
-        closest = np.zeros(shape, dtype=np.int32)
         if self._hearing is not None:
             verdicts = self._hearing.verdicts(panel.samples)
-        claiming = {i: panel.passage(s) for i, s in enumerate(panel.samples) if s.sentences}
-        if facts is not None and claiming:
-            found = closest_sentences(facts.passage, list(claiming.values()), self._context.run)
-            closest[:, list(claiming)] = np.transpose(found)
         if facts is not None and self._request.support is not None:
-            for index in claiming:
+            for index in (i for i, sample in enumerate(panel.samples) if sample.sentences):
                 column = [row[index] for row in self._request.support]
                 verdicts[:, index] = _supplied(column)
                 yes_no[:, index] = [isinstance(cell, float) for cell in column]
@@ -81,9 +77,26 @@ class AnchorWork:
             nodes=self._nodes.result(),
             verdicts=verdicts,
             yes_no=yes_no,
-            closest=closest,
+            closest=np.zeros(shape, np.int32) if facts is None else self._closest(facts, panel),
             self_ratings={name: rating.result() for name, rating in self._self_ratings.items()},
         )
+
+    def _closest(self, facts: AnchorFacts, panel: Panel) -> NDArray[np.int32]:
+        """The sentence to quote for each fact and sample: the judge's choice, if it made one."""
+        chosen = {} if self._hearing is None else self._hearing.closest()
+        unread = [
+            sample
+            for sample in panel.samples
+            if sample.sentences and sample is not self.answer and sample.position not in chosen
+        ]
+        if unread:
+            passages = [panel.passage(sample) for sample in unread]
+            found = closest_sentences(facts.passage, passages, self._context.run)
+            chosen |= {s.position: np.array(row) for s, row in zip(unread, found, strict=True)}
+        closest = np.zeros((len(facts.texts), len(panel.samples)), np.int32)
+        for index, sample in enumerate(panel.samples):
+            closest[:, index] = chosen.get(sample.position, 0)
+        return closest
 
     def _find_facts(self) -> AnchorFacts:
         facts = self._finder.of_anchor(self.answer)

@@ -120,8 +120,7 @@ class FactFinder:
         is_reliable = self._models.judge_is_reliable(self._plan.judge, self._run)
         kind = self._plan.judge if is_reliable else "nli"
         claimed, own = self._passages([(answer, doubtful), (answer, answer.sentences)])
-        with self._run.timed("judge"):
-            support = self._models.judge(kind).judge(claimed, [own], self._run)[:, 0, 0]
+        support = self._models.judge(kind).judge(claimed, [own], self._run).verdicts[:, 0, 0]
         return {fact for fact, e in zip(doubtful, support, strict=True) if not e >= 0.5}
 
     def _passages(self, groups: Sequence[tuple[Answer, list[str]]]) -> list[Passage]:

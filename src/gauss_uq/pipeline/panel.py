@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gauss_uq.method.arrays import Floats
-from gauss_uq.models.protocols import Passage
+from gauss_uq.models.protocols import Findings, Passage
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import Nodes, SampleEvidence
@@ -16,6 +17,8 @@ from gauss_uq.pipeline.tasks import Tasks
 Position = int | None
 # Answers with claims that arrived together, and so are embedded and judged together.
 _Batch = dict[Position, Passage]
+# One answer's place in a judge's findings.
+_Column = tuple[Findings, int]
 
 
 class Panel:
@@ -78,9 +81,8 @@ class Hearing:
         self._own = own
         self._statements = statements
         self._judge = context.models.judge(context.plan.judge)
-        self._reads_vectors = context.plan.judge == "nli"
         self._tasks, self._run = context.tasks, context.run
-        self._heard: list[Future[dict[Position, Floats]]] = []
+        self._heard: list[Future[dict[Position, _Column]]] = []
 
     def catch_up(self, panel: Panel) -> None:
         """Start on the batches that have arrived since the last call."""
@@ -89,20 +91,28 @@ class Hearing:
 
     def verdicts(self, references: Sequence[Answer]) -> Floats:
         """Wait for the verdicts, shape (n, references, 2). One with no claim mentions nothing."""
-        columns = {key: column for heard in self._heard for key, column in heard.result().items()}
+        columns = self._columns()
         verdicts = np.zeros((len(self._statements().statements), len(references), 2))
         for index, reference in enumerate(references):
-            verdicts[:, index] = columns.get(reference.position, 0)
+            if reference.position in columns:
+                findings, column = columns[reference.position]
+                verdicts[:, index] = findings.verdicts[:, column]
         return verdicts
 
-    def _hear(self, batch: _Batch) -> dict[Position, Floats]:
+    def closest(self) -> dict[Position, NDArray[np.int32]]:
+        """Wait for the sentence that each verdict rests on, if the judge names one."""
+        return {
+            position: findings.closest[:, column]
+            for position, (findings, column) in self._columns().items()
+            if findings.closest is not None
+        }
+
+    def _columns(self) -> dict[Position, _Column]:
+        return {key: column for heard in self._heard for key, column in heard.result().items()}
+
+    def _hear(self, batch: _Batch) -> dict[Position, _Column]:
         others = {key: passage for key, passage in batch.items() if key != self._own}
         if not others:
             return {}
-        statements = self._statements()
-        if self._reads_vectors:  # wait here, or the embedder's time would count as the judge's
-            for passage in (statements, *others.values()):
-                passage.embedding()
-        with self._run.timed("judge"):
-            verdicts = self._judge.judge(statements, list(others.values()), self._run)
-        return {position: verdicts[:, index] for index, position in enumerate(others)}
+        findings = self._judge.judge(self._statements(), list(others.values()), self._run)
+        return {position: (findings, column) for column, position in enumerate(others)}

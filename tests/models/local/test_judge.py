@@ -18,7 +18,8 @@ FILLER = [f"Kiosk number {number} on the square sells postcards." for number in 
 
 
 def judge(facts, *samples, run=None):
-    return default_judge().judge(passage(*facts), [passage(*s) for s in samples], run or Run())
+    references = [passage(*sample) for sample in samples]
+    return default_judge().judge(passage(*facts), references, run or Run()).verdicts
 
 
 def verdict(fact, sample):
@@ -57,7 +58,7 @@ def test_a_sample_need_not_name_the_subject_at_all(sample):
 
 def test_a_pronoun_does_not_confirm_the_name_that_was_asked_for():
     facts = passage("Christopher Marlowe wrote Hamlet.", query="Who wrote Hamlet?")
-    verdicts = default_judge().judge(facts, [passage("He wrote Hamlet.")], Run())
+    verdicts = default_judge().judge(facts, [passage("He wrote Hamlet.")], Run()).verdicts
     assert verdicts[0, 0, 0] < 0.5
     assert verdict("Sydney is the capital.", ["It is Canberra."]) != "supported"
 
@@ -139,7 +140,7 @@ def test_a_cached_run_loads_no_model(monkeypatch):
     expected = judge(TOWER, TOWER, run=Run(cache=cache))
     monkeypatch.setattr(NliJudge, "_load", lambda self: pytest.fail("the model was loaded"))
     found = NliJudge(Settings()).judge(passage(*TOWER), [passage(*TOWER)], Run(cache=cache))
-    np.testing.assert_array_equal(found, expected)
+    np.testing.assert_array_equal(found.verdicts, expected)
 
 
 def test_a_canceled_job_stops_between_batches():
@@ -155,3 +156,29 @@ def test_jobs_in_threads_get_their_own_verdicts():
     with ThreadPoolExecutor(len(jobs)) as pool:
         together = list(pool.map(lambda job: judge(*job), jobs))
     np.testing.assert_allclose(together, [judge(*job) for job in jobs], atol=1e-4)
+
+
+def test_an_item_deep_in_a_long_list_is_supported():
+    sample = (
+        "Dora Vance is a multi-talented artist who has worked as a singer-songwriter, dancer, "
+        "model, actress, producer, and writer."
+    )
+    assert verdict("Dora Vance is a producer.", [sample]) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("fact", "sample"),
+    [
+        ("The flag is red, white and green.", "The flag is red, white and blue."),
+        ("The app runs only on Linux.", "The app runs on Windows, Linux, macOS and Android."),
+        ("Delta came out in 1990.", "They made Alpha (1985), Beta (1990) and Delta (1995)."),
+    ],
+)
+def test_another_item_of_a_list_can_still_speak_against_a_fact(fact, sample):
+    assert verdict(fact, [sample]) != "supported"
+
+
+def test_the_judge_names_the_sentence_behind_each_verdict():
+    facts = passage("The Eiffel Tower was completed in 1889.", "The Eiffel Tower is in Paris.")
+    samples = [passage(*TOWER), passage(FILLER[0], *TOWER), passage(TOWER[0])]
+    assert default_judge().judge(facts, samples, Run()).closest.tolist() == [[1, 2, 0], [0, 1, 0]]

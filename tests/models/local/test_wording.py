@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gauss_uq.models.local.comparisons import compare
 from gauss_uq.models.local.files import find_model
-from gauss_uq.models.local.premises import closest_sentences, compare
+from gauss_uq.models.local.premises import closest_sentences
 from gauss_uq.models.local.subjects import find_subjects
 from gauss_uq.models.local.terms import terms_of
 from gauss_uq.models.local.tokens import count_tokens, plain_tokenizer, split_to_fit
@@ -88,6 +89,7 @@ def test_a_second_sentence_joins_only_if_it_adds_to_the_first():
     sample = ["Ada Byron was born in London.", "She liked horses.", "She died in 1852."]
     assert comparison("Ada Byron was born in London.", *sample).pair.premise == sample[0]
     both = comparison("Ada Byron, born in London, died in 1852.", *sample)
+    assert both.is_pieced
     assert both.pair.premise == "Ada Byron was born in London. Ada Byron died in 1852."
 
 
@@ -108,3 +110,16 @@ def test_the_closest_sentence_is_about_the_claim_and_not_just_its_subject(colour
     sample = passage("The Golden Gate Bridge is in San Francisco.", "It opened in 1937.", colour)
     facts = passage("The Golden Gate Bridge is painted bright green.")
     assert closest_sentences(facts, [sample], Run()) == [[2]]
+
+
+def test_the_same_words_in_another_order_are_less_of_its_phrasing():
+    fact = "The river feeds the lake."
+    same, swapped = comparison(fact, fact), comparison(fact, "The lake feeds the river.")
+    assert same.coverage == swapped.coverage
+    assert same.phrasing > 0.9 > swapped.phrasing
+
+
+def test_a_list_is_cut_only_if_it_has_the_whole_fact():
+    sample = "The alloy has iron, tin, zinc and lead."
+    assert comparison("The alloy has tin.", sample).pair.premise == "The alloy has iron and tin."
+    assert comparison("The alloy has tin and gold.", sample).pair.premise == sample

@@ -16,7 +16,7 @@ from gauss_uq.models.llm.failures import ContextOverflowError
 from gauss_uq.models.llm.reading import Verdict, read_label, read_numbered, read_verdict
 from gauss_uq.models.llm.reliability import Reliability
 from gauss_uq.models.llm.waiting import RunPools
-from gauss_uq.models.protocols import Passage
+from gauss_uq.models.protocols import Findings, Passage
 from gauss_uq.run import Run
 
 _PACKED = struct.Struct("<2d")
@@ -54,9 +54,10 @@ class LLMJudge(ABC):
         run = run or Run()
         return self._reliability.check(self._client.model_for(run), self._verdicts, run)
 
-    def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> NDArray[np.float64]:
+    def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> Findings:
         texts = [reference.text for reference in references]
-        return self._verdicts(facts.statements, texts, facts.query, run)
+        with run.timed("judge"):
+            return Findings(self._verdicts(facts.statements, texts, facts.query, run))
 
     @staticmethod
     @abstractmethod

@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.models.local.classifier import Classifier, Pair, label_columns, load_torch_classifier
+from gauss_uq.models.local.comparisons import Comparison, compare
 from gauss_uq.models.local.int8.model import Int8Model
 from gauss_uq.models.local.known_pairs import known_pairs_missed
 from gauss_uq.models.local.lanes import shared_lanes
 from gauss_uq.models.local.model import LocalModel, recall, remember
-from gauss_uq.models.local.premises import compare
 from gauss_uq.models.local.reader import LogProbabilities, read_pairs
 from gauss_uq.models.local.torch_backend import torch_backend
 from gauss_uq.models.local.verdicts import UNRELATED, weigh
 from gauss_uq.models.once import Once
-from gauss_uq.models.protocols import Passage
+from gauss_uq.models.protocols import Findings, Passage
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 
@@ -33,15 +33,22 @@ class NliJudge(LocalModel):
         """Load the model now and try it on known pairs. Raises ModelError if it fails them."""
         self._classifier()
 
-    def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> NDArray[np.float64]:
+    def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> Findings:
         comparisons = compare(facts, references, run)
+        with run.timed("judge"):
+            verdicts = self.verdicts(comparisons, run).swapaxes(0, 1)
+        closest = np.array([[c.closest for c in row] for row in comparisons], np.int32)
+        return Findings(verdicts, closest.T)
+
+    def verdicts(self, comparisons: list[list[Comparison]], run: Run) -> NDArray[np.float64]:
+        """The probabilities of support and of contradiction for each comparison."""
         readings = self.read([c.pair for row in comparisons for c in row if c.is_related], run)
-        verdicts = np.empty((len(facts.statements), len(references), 2))
-        for reference, row in enumerate(comparisons):
-            for fact, comparison in enumerate(row):
-                reading = readings[comparison.pair] if comparison.is_related else UNRELATED
-                verdicts[fact, reference] = weigh(reading, comparison)
-        return verdicts
+        return np.array(
+            [
+                [weigh(readings[c.pair] if c.is_related else UNRELATED, c) for c in row]
+                for row in comparisons
+            ]
+        )
 
     def read(self, pairs: Sequence[Pair], run: Run) -> dict[Pair, LogProbabilities]:
         """The model's own opinion of each pair."""

@@ -8,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.models.local.classifier import CONTRADICTED, NEUTRAL, SUPPORTED
-from gauss_uq.models.local.premises import Comparison
+from gauss_uq.models.local.comparisons import Comparison
 from gauss_uq.models.local.reader import LogProbabilities
 
 # Stands for the reading of an unrelated pair, which the model would often call a contradiction.
 UNRELATED = np.log(np.array([0.01, 0.03, 0.96], np.float32))
 
 _TRUST_IN_MODEL = 0.55
-_SUPPORT_BIAS = -0.4
-_COVERAGE = 3.3
+_SUPPORT_BIAS = -0.6
+_COVERAGE = 2.3
+_PHRASING = 3.0
+_PIECED = 0.5  # two sentences can hold all of a fact's words without saying it
 _MISSING_NUMBER = -0.35
 _MISSING_NAME = -0.25
 _RELEVANT_COSINES = (0.4, 0.7)
@@ -35,9 +37,10 @@ def weigh(reading: LogProbabilities, comparison: Comparison) -> NDArray[np.float
     odds = _TRUST_IN_MODEL * (blended - blended[NEUTRAL])
     # A denial has all of a fact's words, so they count for nothing once the model is sure of one.
     is_open = 1 - np.exp(_SURENESS * reading[CONTRADICTED])
+    shared = _COVERAGE * comparison.coverage + _PHRASING * comparison.phrasing
     odds[SUPPORTED] += (
         _SUPPORT_BIAS
-        + _COVERAGE * comparison.coverage * is_open
+        + shared * (_PIECED if comparison.is_pieced else 1) * is_open
         + _MISSING_NUMBER * comparison.missing_numbers
         + _MISSING_NAME * comparison.missing_names
     )

@@ -1,0 +1,93 @@
+"""Setting a fact against a reference: what the model should read, and what the words show."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gauss_uq.models.local.classifier import Pair
+from gauss_uq.models.local.lists import without_other_items
+from gauss_uq.models.local.premises import Claim, Reference, has_another_number, read_words
+from gauss_uq.models.local.terms import WEIGHTS, terms_of
+from gauss_uq.models.protocols import Passage
+from gauss_uq.run import Run
+
+_RELATED_COSINE = 0.5
+_RELATED_COVERAGE = 0.5
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A fact set against one reference.
+
+    Attributes:
+        pair: The reference's sentences that bear most on the fact, and the fact.
+        closest: The index of the one that bears most.
+        is_pieced: The premise is two sentences.
+        cosine: Between the fact and the reference's closest sentence.
+        coverage: The weighted share of the fact's terms that the reference has anywhere.
+        phrasing: The share of the fact's pairs of adjacent words that it has.
+        missing_numbers: How many of the fact's numbers it has nowhere.
+        missing_names: The same for the words of its names.
+        numbers_clash: The premise has most of the fact's words, but another number.
+    """
+
+    pair: Pair
+    closest: int
+    is_pieced: bool
+    cosine: float
+    coverage: float
+    phrasing: float
+    missing_numbers: int
+    missing_names: int
+    numbers_clash: bool
+
+    @property
+    def is_related(self) -> bool:
+        """False if the reference is near the fact in neither meaning nor words."""
+        is_near = self.cosine >= _RELATED_COSINE or self.coverage >= _RELATED_COVERAGE
+        return is_near or self.numbers_clash
+
+
+def compare(facts: Passage, references: Sequence[Passage], run: Run) -> list[list[Comparison]]:
+    """`result[reference][fact]`. Its time counts as the judge's, but not its wait for vectors."""
+    # The words come first, since they can be read while the embedder works.
+    with run.timed("judge"):
+        claims, indexed = read_words(facts, references, run)
+    rows = []
+    for passage, reference in zip(references, indexed, strict=True):
+        run.check()
+        cosines = facts.vectors @ passage.vectors.T
+        with run.timed("judge"):
+            rows.append([_compare(reference, *each) for each in zip(claims, cosines, strict=True)])
+    return rows
+
+
+def _compare(reference: Reference, claim: Claim, cosines: NDArray[np.float32]) -> Comparison:
+    # Every fact may name the topic, so finding it in the reference says nothing.
+    telling = {term: kind for term, kind in claim.terms.items() if term not in reference.topic}
+    found = reference.terms_found(claim)
+    missing = Counter(kind for term, kind in telling.items() if term not in found)
+    total = sum(WEIGHTS[kind] for kind in telling.values())
+    lost = sum(WEIGHTS[kind] * count for kind, count in missing.items())
+    phrases = [pair for pair, terms in claim.word_pairs if not telling.keys().isdisjoint(terms)]
+
+    chosen = reference.choose(claim, cosines)
+    sentences, fact = reference.wording(claim, sorted(chosen))
+    if not missing and telling.keys() <= terms_of(" ".join(sentences)).keys():
+        sentences = [without_other_items(sentence, fact, claim.terms) for sentence in sentences]
+    premise = " ".join(sentences)
+    return Comparison(
+        pair=Pair(premise, fact),
+        closest=chosen[0],
+        is_pieced=len(chosen) > 1,
+        cosine=float(cosines.max()),
+        coverage=(total - lost + 0.1) / (total + 0.2),  # one half for a fact with no terms
+        phrasing=(sum(pair in reference.word_pairs for pair in phrases) + 0.05)
+        / (len(phrases) + 0.2),
+        missing_numbers=missing["number"],
+        missing_names=missing["name"],
+        numbers_clash=missing["number"] > 0 and has_another_number(premise, telling),
+    )
