@@ -26,7 +26,7 @@ def profile(scorer: Scorer, rows: list[Row]) -> tuple[np.ndarray, list]:
     scorer.score(response="The model is warm.", samples=["The model has run once."])
     pairs, texts = [], []
     read, embed = judge.read, embedder.embed
-    judge.read = lambda asked, run: pairs.extend(asked) or read(asked, run)
+    judge.read = lambda asked, run: read((pairs.append(pair) or pair for pair in asked), run)
     embedder.embed = lambda asked, run: texts.extend(asked) or embed(asked, run)
 
     def score() -> tuple[np.ndarray, float]:

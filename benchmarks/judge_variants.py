@@ -20,8 +20,8 @@ JOBS_AT_ONCE = 2
 class ChosenPremise(NliJudge):
     """The NLI model's own probabilities, with no weighing."""
 
-    def verdicts(self, comparisons, run):
-        return self.probabilities([[c.pair for c in row] for row in comparisons], run)
+    def verdicts(self, rows, run):
+        return self.probabilities([[c.pair for c in row] for row in rows], run)
 
     def probabilities(self, pairs: list[list[Pair]], run) -> np.ndarray:
         readings = self.read([pair for row in pairs for pair in row], run)
@@ -42,7 +42,8 @@ class ClosestSentence(ChosenPremise):
 
 
 class EveryPairRead(NliJudge):
-    def verdicts(self, comparisons, run):
+    def verdicts(self, rows, run):
+        comparisons = list(rows)
         readings = self.read([c.pair for row in comparisons for c in row], run)
         return np.array([[weigh(readings[c.pair], c) for c in row] for row in comparisons])
 

@@ -1,5 +1,6 @@
 """Start a worker. Nothing numeric is imported until its environment is set."""
 
+import gc
 import logging
 import os
 import signal
@@ -13,6 +14,8 @@ from gauss_uq.settings.variables import warn_of_ignored_variables
 
 _BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _POT_BACKENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
+# A model's thread needs the GIL between texts. Python's default lets it wait 5 ms each time.
+_SWITCH_SECONDS = 0.0005
 
 
 def run_worker(
@@ -47,6 +50,8 @@ def run_worker(
         from gauss_uq_workers.cpu import AssessStage
 
         stage = AssessStage(settings)
+    gc.freeze()  # or a full collection would walk all of the libraries' objects, during some job
+    sys.setswitchinterval(_SWITCH_SECONDS)
     worker = Worker(role, stage, store, settings)
     try:
         _exit(worker.run(on_heartbeat or (lambda: None)))

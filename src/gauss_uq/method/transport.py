@@ -21,7 +21,8 @@ TOLERANCE = 1e-9
 def exact_plan(cost: Floats) -> Floats:
     """The cheapest plan for a cost of shape (n, m), with uniform marginals and total mass 1."""
     rows, columns = (ot.unif(size) for size in cost.shape)
-    return np.asarray(ot.emd(rows, columns, np.ascontiguousarray(cost), numItermax=_MAX_PIVOTS))
+    cost = np.ascontiguousarray(cost)
+    return np.asarray(ot.emd(rows, columns, cost, numItermax=_MAX_PIVOTS, check_marginals=False))
 
 
 def square_loss_plan(

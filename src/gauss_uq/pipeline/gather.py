@@ -58,6 +58,7 @@ class _Gathering:
         luq_pairs = sum(len(answer.sentences) for answer in luq_answers) * self._plan.references
         check_judge_pairs(luq_pairs + sum(a.pairs for a in self._anchors), self._models.settings)
         self._start_comparing()
+        self._check_language()  # while the models work
         # Any sample may turn out to be the medoid; otherwise the first anchor is the one reported.
         for anchor in self._anchors if self._plan.options.anchor == "medoid" else self._anchors[:1]:
             anchor.start_self_ratings()
@@ -66,7 +67,7 @@ class _Gathering:
         luq_verdicts = self._judge_for_luq(luq_answers)
         models = self._used_models()
         self._context.tasks.wait()
-        self._warn()
+        warn_about_samples(self._response, self._panel.samples, self._run)
         self._warn_of_unscored_claims(anchors)
         return Evidence(
             options=self._plan.options,
@@ -195,9 +196,8 @@ class _Gathering:
                 "for it, or send no `facts`.",
             )
 
-    def _warn(self) -> None:
+    def _check_language(self) -> None:
         models, plan, samples = self._models, self._plan, self._panel.samples
-        warn_about_samples(self._response, samples, self._run)
         judged_locally = plan.uses_judge and plan.judge == "nli"
         if models.embedder.english_only or (judged_locally and models.nli.english_only):
             answers = [anchor.answer for anchor in self._anchors] + samples

@@ -173,8 +173,8 @@ def _find_sources(pieces: list[Piece], text: str) -> None:
 
 
 def _is_bare_link(piece: Piece, text: str) -> bool:
-    names_only = not (count_verbs(piece.text) or has_digit(piece.text))
-    return names_only and bool(_LINK.fullmatch(text, *piece.span))
+    is_link = bool(_LINK.fullmatch(text, *piece.span))
+    return is_link and not (count_verbs(piece.text) or has_digit(piece.text))
 
 
 def _credits_a_source(piece: Piece, text: str) -> bool:
@@ -192,6 +192,8 @@ def _is_source(line: list[Piece], text: str) -> bool:
     is_note = bool(_FOOTNOTE.match(written))
     parent = line[0].parent
     title = _SOURCES.fullmatch(undecorated(parent.text[:40])) if parent else None
+    if not (is_note or title):
+        return False
     if is_clause(plain) and is_finished(plain) and not (title and line[0].block.items and cites):
         return False
     published = cites or bool(_LOOKS_PUBLISHED.search(written))

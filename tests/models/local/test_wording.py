@@ -22,7 +22,7 @@ def tokenizer():
 
 
 def comparison(fact, *sample):
-    return compare(passage(fact), [passage(*sample)], Run())[0][0]
+    return next(compare(passage(fact), [passage(*sample)], Run()))[0]
 
 
 @given(st.text(max_size=300), st.integers(8, 40))

@@ -51,12 +51,16 @@ class Classifier:
         self.tokenizer = tokenizer
         self.batch_tokens = batch_tokens
         positions = config.get("max_position_embeddings") or _MAX_WINDOW
-        self.window = min(positions - 2, _MAX_WINDOW) - tokenizer.num_special_tokens_to_add(True)
+        self._longest = min(positions - 2, _MAX_WINDOW)
+        self.window = self._longest - tokenizer.num_special_tokens_to_add(True)
         self._forward = forward
         self._columns = label_columns(files)
 
     def encode(self, pair: Pair) -> Encoding:
         return self.tokenizer.encode(pair.premise, pair.hypothesis)
+
+    def fits(self, encoding: Encoding) -> bool:
+        return len(encoding) <= self._longest
 
     def classify(self, encodings: Sequence[Encoding]) -> NDArray[np.float32]:
         """Log-probabilities of supported, contradicted and neutral; shape (pairs, 3)."""

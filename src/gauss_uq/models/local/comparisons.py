@@ -1,7 +1,7 @@
 """Setting a fact against a reference: what the model should read, and what the words show."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from gauss_uq.models.local.classifier import Pair
 from gauss_uq.models.local.lists import without_other_items
 from gauss_uq.models.local.premises import Claim, Reference, has_another_number, read_words
 from gauss_uq.models.local.terms import WEIGHTS, terms_of
-from gauss_uq.models.protocols import Passage
+from gauss_uq.models.protocols import Passage, Vectors
 from gauss_uq.run import Run
 
 _RELATED_COSINE = 0.5
@@ -51,18 +51,22 @@ class Comparison:
         return is_near or self.numbers_clash
 
 
-def compare(facts: Passage, references: Sequence[Passage], run: Run) -> list[list[Comparison]]:
-    """`result[reference][fact]`. Its time counts as the judge's, but not its wait for vectors."""
-    # The words come first, since they can be read while the embedder works.
+def compare(facts: Passage, references: Sequence[Passage], run: Run) -> Iterator[list[Comparison]]:
+    """A row for each reference, made on demand, with a comparison for each fact.
+
+    The call itself reads the words, which it can do while the embedder works, and then waits for
+    the vectors. Only the reading counts as the judge's time.
+    """
     with run.timed("judge"):
         claims, indexed = read_words(facts, references, run)
-    rows = []
-    for passage, reference in zip(references, indexed, strict=True):
+    fact_vectors, vectors = facts.vectors, [passage.vectors for passage in references]
+
+    def row(reference: Reference, sentences: Vectors) -> list[Comparison]:
         run.check()
-        cosines = facts.vectors @ passage.vectors.T
-        with run.timed("judge"):
-            rows.append([_compare(reference, *each) for each in zip(claims, cosines, strict=True)])
-    return rows
+        cosines = fact_vectors @ sentences.T
+        return [_compare(reference, *each) for each in zip(claims, cosines, strict=True)]
+
+    return map(row, indexed, vectors)
 
 
 def _compare(reference: Reference, claim: Claim, cosines: NDArray[np.float32]) -> Comparison:

@@ -44,12 +44,12 @@ class LocalEmbedder(LocalModel):
 
     def _compute(self, texts: Sequence[str], run: Run) -> Vectors:
         encoder = self._encoder()
-        owners, pieces = [], []
+        owners, pieces, lengths = [], [], []
         for owner, text in enumerate(texts):
-            for piece in split_to_fit(encoder.tokenizer, text, encoder.window):
+            for piece, tokens in _pieces(encoder, text):
                 owners.append(owner)
                 pieces.append(piece)
-        lengths = [count_tokens(encoder.tokenizer, piece) + 2 for piece in pieces]
+                lengths.append(tokens + 2)
         weighted: list[list[Vectors]] = [[] for _ in texts]
         for batch, vectors in shared_lanes(self._settings).map(
             lambda batch: encoder.encode([pieces[index] for index in batch]),
@@ -68,3 +68,11 @@ class LocalEmbedder(LocalModel):
             with files.loading():
                 return int8_encoder(copy.folder, copy.window)
         return load_torch_encoder(files, torch_backend(self._settings))[0]
+
+
+def _pieces(encoder: Encoder, text: str) -> list[tuple[str, int]]:
+    """The text in pieces that fit the window, each with its count of tokens."""
+    if (tokens := count_tokens(encoder.tokenizer, text)) <= encoder.window:
+        return [(text, tokens)]
+    pieces = split_to_fit(encoder.tokenizer, text, encoder.window)
+    return [(piece, count_tokens(encoder.tokenizer, piece)) for piece in pieces]

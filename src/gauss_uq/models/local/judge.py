@@ -1,6 +1,7 @@
 """The `nli` judge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice, tee
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ from gauss_uq.models.protocols import Findings, Passage
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 
+_HEAD_START = 6  # pairs that the model reads while the other premises are being chosen
 _STORE_EVERY = 64  # pairs; a job that is retried repeats no more than this
 
 
@@ -34,40 +36,48 @@ class NliJudge(LocalModel):
         self._classifier()
 
     def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> Findings:
-        comparisons = compare(facts, references, run)
+        rows, again = tee(compare(facts, references, run))
         with run.timed("judge"):
-            verdicts = self.verdicts(comparisons, run).swapaxes(0, 1)
-        closest = np.array([[c.closest for c in row] for row in comparisons], np.int32)
-        return Findings(verdicts, closest.T)
+            verdicts = self.verdicts(rows, run).swapaxes(0, 1)
+        return Findings(verdicts, np.array([[c.closest for c in row] for row in again], np.int32).T)
 
-    def verdicts(self, comparisons: list[list[Comparison]], run: Run) -> NDArray[np.float64]:
+    def verdicts(self, rows: Iterable[list[Comparison]], run: Run) -> NDArray[np.float64]:
         """The probabilities of support and of contradiction for each comparison."""
-        readings = self.read([c.pair for row in comparisons for c in row if c.is_related], run)
+        rows, again = tee(rows)
+        readings = self.read((c.pair for row in rows for c in row if c.is_related), run)
         return np.array(
             [
                 [weigh(readings[c.pair] if c.is_related else UNRELATED, c) for c in row]
-                for row in comparisons
+                for row in again
             ]
         )
 
-    def read(self, pairs: Sequence[Pair], run: Run) -> dict[Pair, LogProbabilities]:
+    def read(self, pairs: Iterable[Pair], run: Run) -> dict[Pair, LogProbabilities]:
         """The model's own opinion of each pair."""
         label_columns(self._files())  # refuses the wrong kind of model before its int8 trial
-        keys = self._keys("verdict", list(pairs))
-        readings = recall(keys, run)
-        missing = [pair for pair in keys if pair not in readings]
-        if not missing:
-            return readings
-        run.expect("judge", len(missing))
+        keys: dict[Pair, str] = {}
+        readings: dict[Pair, LogProbabilities] = {}
+
+        def uncached(group: Iterable[Pair]) -> list[Pair]:
+            new = self._keys("verdict", [pair for pair in group if pair not in keys])
+            keys.update(new)
+            readings.update(recall(new, run))
+            if missing := [pair for pair in new if pair not in readings]:
+                run.expect("judge", len(missing))
+            return missing
+
+        pairs = iter(pairs)
+        groups = map(uncached, (islice(pairs, _HEAD_START), pairs))
         unstored: dict[str, LogProbabilities] = {}
-        for finished in read_pairs(self._classifier(), shared_lanes(self._settings), missing, run):
+        for finished in read_pairs(self._classifier, shared_lanes(self._settings), groups, run):
             readings.update(finished)
             unstored.update({keys[pair]: reading for pair, reading in finished.items()})
-            if len(unstored) >= _STORE_EVERY or len(readings) == len(keys):
+            if len(unstored) >= _STORE_EVERY:
                 remember(unstored, run)
                 unstored = {}
             run.count(judge_pairs=len(finished))
             run.advance("judge", len(finished))
+        remember(unstored, run)
         return readings
 
     def _load(self) -> Classifier:

@@ -1,14 +1,16 @@
 """Reading pairs with the NLI model: each distinct pair once, whatever its length."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Encoding
 
 from gauss_uq.models.local.classifier import CONTRADICTED, NEUTRAL, SUPPORTED, Classifier, Pair
 from gauss_uq.models.local.lanes import Lanes, batch_by_length
-from gauss_uq.models.local.tokens import count_tokens, split_to_fit
+from gauss_uq.models.local.tokens import split_to_fit
 from gauss_uq.run import Run
 
 LogProbabilities = NDArray[np.float32]
@@ -17,44 +19,60 @@ _WINDOWS_READ = 3  # of an overlong premise: those with most of the hypothesis's
 _PAIRS_AT_ONCE = 2048  # bounds the memory of a huge job
 
 
+class _Part(NamedTuple):
+    """What the model reads at once: a whole pair, or one piece of an overlong one."""
+
+    pair: Pair
+    hypothesis: str
+    encoding: Encoding
+    siblings: int  # the pair's parts, this one included
+
+
 def read_pairs(
-    classifier: Classifier, lanes: Lanes, pairs: Sequence[Pair], run: Run
+    classifier: Callable[[], Classifier], lanes: Lanes, groups: Iterable[Sequence[Pair]], run: Run
 ) -> Iterator[dict[Pair, LogProbabilities]]:
-    """Yield, batch by batch, the pairs that are finished."""
-    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-        yield from _read(classifier, lanes, pairs[start : start + _PAIRS_AT_ONCE], run)
+    """Yield, batch by batch, the pairs that are finished.
 
-
-def _read(
-    classifier: Classifier, lanes: Lanes, pairs: Sequence[Pair], run: Run
-) -> Iterator[dict[Pair, LogProbabilities]]:
-    parts = []
-    for pair in pairs:
-        run.check()
-        parts += [(pair, part) for part in _fit(classifier, pair)]
-    encodings = [classifier.encode(part) for _, part in parts]
-    unread = Counter(pair for pair, _ in parts)
-    readings: dict[Pair, dict[str, list[LogProbabilities]]] = {pair: {} for pair in pairs}
+    A group is asked for while the model still reads the one before. No pair may come twice.
+    """
+    unfinished: dict[Pair, list[tuple[str, LogProbabilities]]] = defaultdict(list)
     for batch, outputs in lanes.map(
-        lambda batch: classifier.classify([encodings[index] for index in batch]),
-        batch_by_length([len(encoding.ids) for encoding in encodings], classifier.batch_tokens),
+        lambda batch: classifier().classify([part.encoding for part in batch]),
+        (batch for group in groups for batch in _batches(classifier, group, run)),
         run,
     ):
         finished = {}
-        for index, output in zip(batch, outputs, strict=True):
-            pair, part = parts[index]
-            readings[pair].setdefault(part.hypothesis, []).append(output)
-            unread[pair] -= 1
-            if not unread[pair]:
-                finished[pair] = _all_of([_any_of(piece) for piece in readings[pair].values()])
+        for part, output in zip(batch, outputs, strict=True):
+            unfinished[part.pair].append((part.hypothesis, output))
+            if len(unfinished[part.pair]) == part.siblings:
+                finished[part.pair] = _combine(unfinished.pop(part.pair))
         yield finished
 
 
-def _fit(classifier: Classifier, pair: Pair) -> list[Pair]:
-    """The pair itself, or every piece of its hypothesis with the premise's closest windows."""
+def _batches(
+    classifier: Callable[[], Classifier], pairs: Sequence[Pair], run: Run
+) -> Iterator[list[_Part]]:
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        parts = []
+        for pair in pairs[start : start + _PAIRS_AT_ONCE]:
+            run.check()
+            parts += _parts(classifier(), pair)
+        lengths = [len(part.encoding) for part in parts]
+        for batch in batch_by_length(lengths, classifier().batch_tokens):
+            yield [parts[index] for index in batch]
+
+
+def _parts(classifier: Classifier, pair: Pair) -> list[_Part]:
+    whole = classifier.encode(pair)
+    if classifier.fits(whole):
+        return [_Part(pair, pair.hypothesis, whole, 1)]
+    pieces = _split(classifier, pair)
+    return [_Part(pair, p.hypothesis, classifier.encode(p), len(pieces)) for p in pieces]
+
+
+def _split(classifier: Classifier, pair: Pair) -> list[Pair]:
+    """Every piece of an overlong pair's hypothesis, with the premise's closest windows."""
     tokenizer, window = classifier.tokenizer, classifier.window
-    if sum(count_tokens(tokenizer, text) for text in pair) <= window:
-        return [pair]
     parts = []
     for piece in dict.fromkeys(split_to_fit(tokenizer, pair.hypothesis, window // 3)):
         wanted = tokenizer.encode(piece, add_special_tokens=False).ids
@@ -64,6 +82,15 @@ def _fit(classifier: Classifier, pair: Pair) -> list[Pair]:
         closest = sorted(shared, key=lambda text: -len(shared[text]))[:_WINDOWS_READ]
         parts += [Pair(text, piece) for text in closest]
     return parts
+
+
+def _combine(readings: list[tuple[str, LogProbabilities]]) -> LogProbabilities:
+    if len(readings) == 1:
+        return readings[0][1]
+    by_piece = defaultdict(list)
+    for hypothesis, reading in readings:
+        by_piece[hypothesis].append(reading)
+    return _all_of([_any_of(windows) for windows in by_piece.values()])
 
 
 def _any_of(readings: list[LogProbabilities]) -> LogProbabilities:

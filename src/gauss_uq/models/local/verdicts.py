@@ -4,8 +4,9 @@ The weights were fitted on the tuning halves of WikiBio and FActScore, and then 
 to them, or to the choice of premises, changes the scores: raise SCORING_VERSION with it.
 """
 
+import math
+
 import numpy as np
-from numpy.typing import NDArray
 
 from gauss_uq.models.local.classifier import CONTRADICTED, NEUTRAL, SUPPORTED
 from gauss_uq.models.local.comparisons import Comparison
@@ -27,16 +28,18 @@ _SURENESS = 4
 _SHORT_OF_A_VERDICT = 0.1
 
 
-def weigh(reading: LogProbabilities, comparison: Comparison) -> NDArray[np.float64]:
+def weigh(reading: LogProbabilities, comparison: Comparison) -> tuple[float, float]:
     """The probabilities of support and of contradiction; NaN if the reading is."""
-    if not np.isfinite(reading).all():
-        return np.full(2, np.nan)
-    supports = reading.argmax() == SUPPORTED
+    # Plain floats, since NumPy takes ten times as long over three numbers.
+    logs, unrelated = reading.tolist(), UNRELATED.tolist()
+    if not all(map(math.isfinite, logs)):
+        return math.nan, math.nan
+    supports = logs[SUPPORTED] == max(logs)
     relevance = 1.0 if supports else _relevance(comparison)
-    blended = relevance * reading.astype(np.float64) + (1 - relevance) * UNRELATED
-    odds = _TRUST_IN_MODEL * (blended - blended[NEUTRAL])
+    blended = [relevance * a + (1 - relevance) * b for a, b in zip(logs, unrelated, strict=True)]
+    odds = [_TRUST_IN_MODEL * (log - blended[NEUTRAL]) for log in blended]
     # A denial has all of a fact's words, so they count for nothing once the model is sure of one.
-    is_open = 1 - np.exp(_SURENESS * reading[CONTRADICTED])
+    is_open = 1 - math.exp(_SURENESS * logs[CONTRADICTED])
     shared = _COVERAGE * comparison.coverage + _PHRASING * comparison.phrasing
     odds[SUPPORTED] += (
         _SUPPORT_BIAS
@@ -48,11 +51,16 @@ def weigh(reading: LogProbabilities, comparison: Comparison) -> NDArray[np.float
     if not supports:
         rival = max(odds[CONTRADICTED], odds[NEUTRAL])
         odds[SUPPORTED] = min(odds[SUPPORTED], rival - _SHORT_OF_A_VERDICT)
-    return np.asarray(np.exp(odds - np.logaddexp.reduce(odds))[[SUPPORTED, CONTRADICTED]])
+    weights = [math.exp(each - max(odds)) for each in odds]
+    return weights[SUPPORTED] / sum(weights), weights[CONTRADICTED] / sum(weights)
 
 
 def _relevance(comparison: Comparison) -> float:
     """From 0 to 1: how surely the reference speaks of the same thing as the fact."""
-    by_meaning = np.interp(comparison.cosine, _RELEVANT_COSINES, (0, 1))
-    by_words = np.interp(comparison.coverage, _RELEVANT_COVERAGES, (0, 1))
-    return float(max(by_meaning, by_words, comparison.numbers_clash))
+    by_meaning = _ramp(comparison.cosine, *_RELEVANT_COSINES)
+    by_words = _ramp(comparison.coverage, *_RELEVANT_COVERAGES)
+    return max(by_meaning, by_words, float(comparison.numbers_clash))
+
+
+def _ramp(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0.0), 1.0)

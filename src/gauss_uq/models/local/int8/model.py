@@ -17,7 +17,7 @@ TOKENIZER_FILE = "tokenizer.json"
 class Int8Model:
     """Reads each text alone, so that its output never depends on the rest of a batch."""
 
-    batch_tokens = 256
+    batch_tokens = 96  # small, so that no core idles for long while a job's last batch runs
 
     def __init__(self, folder: Path) -> None:
         import onnxruntime
