@@ -1,5 +1,6 @@
 """Run the gateway until it is told to stop."""
 
+import gc
 import logging
 import signal
 import socket
@@ -53,6 +54,7 @@ def run_gateway(settings: Settings, sock: socket.socket | None = None) -> None:
     warn_of_ignored_variables(settings)
     settings.check_exposure()
     gateway = Gateway(create_app(settings))
+    gc.freeze()  # or a full collection would walk the libraries' objects, during some request
     with sock or _listen(settings) as listener:
         # uvicorn raises the signal again once it has stopped; this makes that a clean exit.
         signal.signal(signal.SIGTERM, gateway.handle_exit)

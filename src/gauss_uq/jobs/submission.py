@@ -8,11 +8,9 @@ from typing import Any
 from gauss_uq.cache import cache_key
 from gauss_uq.jobs.records import Finishing
 from gauss_uq.jobs.store import PREFIX, milliseconds
-from gauss_uq.pipeline.plan import Plan, configured_models, scoring_inputs
+from gauss_uq.pipeline.plan import WORK_FIELDS, Plan, configured_models, scoring_inputs
 from gauss_uq.schema import SCORING_VERSION, ScoreRequest
 from gauss_uq.settings import Settings
-
-_WORK_FIELDS = set(ScoreRequest.model_fields) - {"metadata", "calibration"}
 
 
 def digest(text: str) -> str:
@@ -22,7 +20,7 @@ def digest(text: str) -> str:
 
 def stored_request(request: ScoreRequest) -> bytes:
     """The part of a request that the workers need."""
-    return request.model_dump_json(include=_WORK_FIELDS, exclude_unset=True).encode()
+    return request.model_dump_json(include=WORK_FIELDS, exclude_unset=True).encode()
 
 
 def job_arguments(
@@ -55,7 +53,7 @@ def work_arguments(
         entry = cache_key(
             "result",
             SCORING_VERSION,
-            scoring_inputs(request),
+            hashlib.sha256(scoring_inputs(request).encode()).hexdigest(),
             plan.options.model_dump_json(),
             configured_models(plan, settings).model_dump_json(),
         )

@@ -17,10 +17,10 @@ from gauss_uq.models.llm.decomposer import PIECE_BYTES, PIECE_SENTENCES, pieces
 from gauss_uq.models.llm.dialect import Chat
 from gauss_uq.models.llm.rater import RATING_PROMPTS
 from gauss_uq.models.llm.roles import JUDGES
-from gauss_uq.models.llm.sampler import DEFAULT_MAX_TOKENS
 from gauss_uq.models.llm.tokens import most_tokens, size
 from gauss_uq.pipeline.plan import Plan
 from gauss_uq.schema import Estimate, Sample, ScoreRequest
+from gauss_uq.schema.options import DEFAULT_MAX_TOKENS
 from gauss_uq.settings import Settings
 from gauss_uq.text import parse_answer
 

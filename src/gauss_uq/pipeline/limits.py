@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gauss_uq.errors import LimitExceededError
-from gauss_uq.schema import ScoreRequest
+from gauss_uq.schema import Sample, ScoreRequest
 from gauss_uq.settings import Settings, env_name
 
 
@@ -12,8 +12,9 @@ def check_request_sizes(request: ScoreRequest, settings: Settings) -> None:
     check_samples(len(request.samples or ()), settings)
     _check("n_samples", request.n_samples or 0, "samples", "max_samples", settings)
     check_response_facts(len(request.facts or ()), settings, "facts")
-    for index, sample in enumerate(request.sample_objects):
-        check_sample_facts(len(sample.facts or ()), index, settings)
+    for index, sample in enumerate(request.samples or ()):
+        if isinstance(sample, Sample):
+            check_sample_facts(len(sample.facts or ()), index, settings)
     for field, text in _texts(request):
         _check(field, len(text), "characters", "max_text_chars", settings)
 
@@ -51,6 +52,9 @@ def _texts(request: ScoreRequest) -> Iterator[tuple[str, str]]:
         yield f"messages[{index}].content", message.content
     for index, fact in enumerate(request.facts or ()):
         yield f"facts[{index}]", fact
-    for index, sample in enumerate(request.sample_objects):
-        yield f"samples[{index}]", sample.text
-        yield f"samples[{index}].facts", max(sample.facts or [""], key=len)
+    for index, sample in enumerate(request.samples or ()):
+        if isinstance(sample, Sample):
+            yield f"samples[{index}]", sample.text
+            yield f"samples[{index}].facts", max(sample.facts or [""], key=len)
+        else:
+            yield f"samples[{index}]", sample

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 from gauss_uq.errors import InvalidRequestError, LLMRequiredError
 from gauss_uq.pipeline.limits import check_judge_pairs, check_request_sizes
@@ -14,13 +14,14 @@ from gauss_uq.schema import (
     UsedModels,
     UsedOptions,
 )
+from gauss_uq.schema.options import DEFAULT_MAX_TOKENS
 from gauss_uq.settings import Settings, env_name
 from gauss_uq.settings.llm import Role
 
 SUPPLIED = "supplied"
 DEFAULT_REFERENCES = 10
 PAPER_REFERENCES = 19
-PAPER_MAX_TOKENS = 512
+WORK_FIELDS = set(ScoreRequest.model_fields) - {"metadata", "calibration"}
 
 
 @dataclass(frozen=True)
@@ -86,12 +87,10 @@ def plan_request(request: ScoreRequest, settings: Settings) -> Plan:
     return plan
 
 
-def scoring_inputs(request: ScoreRequest) -> dict[str, Any]:
-    """Every field of the request that decides its result, before calibration and filtering."""
-    return request.model_dump(
-        mode="json",
-        include=set(ScoreRequest.model_fields) - {"metadata", "calibration"},
-        exclude={"options": {"cache", "max_llm_tokens"}},
+def scoring_inputs(request: ScoreRequest) -> str:
+    """JSON of every field that decides the request's result, before calibration and filtering."""
+    return request.model_dump_json(
+        include=WORK_FIELDS, exclude={"options": {"cache", "max_llm_tokens"}}
     )
 
 
@@ -123,7 +122,7 @@ def _sampling(request: ScoreRequest) -> Sampling:
     # No tokenizer is at hand: a token is about four characters of English, or one of Chinese.
     ascii_characters = len(response.encode("ascii", "ignore"))
     tokens = ascii_characters / 4 + len(response) - ascii_characters
-    longest = max(PAPER_MAX_TOKENS, math.ceil(1.5 * tokens))
+    longest = max(DEFAULT_MAX_TOKENS, math.ceil(1.5 * tokens))
     return sampling.model_copy(update={"max_tokens": longest})
 
 
@@ -140,6 +139,16 @@ def _fewest_pairs(request: ScoreRequest, plan: Plan) -> int:
     return (facts + sentences) * plan.references
 
 
+def _some_sample_lacks(field: Literal["facts", "causal_edges"], request: ScoreRequest) -> bool:
+    """Blank samples don't count."""
+    return any(
+        sample.strip()
+        if isinstance(sample, str)
+        else sample.text.strip() and getattr(sample, field) is None
+        for sample in request.samples or ()
+    )
+
+
 def _check_llms(request: ScoreRequest, plan: Plan, settings: Settings) -> None:
     def need(role: Role, field: str, purpose: str, instead: str) -> None:
         if not settings.has_llm(role):
@@ -150,8 +159,7 @@ def _check_llms(request: ScoreRequest, plan: Plan, settings: Settings) -> None:
             )
 
     options = plan.options
-    samples = [sample for sample in request.sample_objects if sample.text.strip()]
-    samples_lack_facts = plan.draws > 0 or any(sample.facts is None for sample in samples)
+    samples_lack_facts = plan.draws > 0 or _some_sample_lacks("facts", request)
     anchor_lacks_facts = samples_lack_facts if request.response is None else request.facts is None
     if plan.draws:
         need("generator", "samples", "drawing samples", "send `samples`")
@@ -163,7 +171,7 @@ def _check_llms(request: ScoreRequest, plan: Plan, settings: Settings) -> None:
         need("decomposer", "options.decompose", "finding atomic facts", "use `none`")
     if options.structure == "causal" and (
         plan.draws
-        or any(sample.causal_edges is None for sample in samples)
+        or _some_sample_lacks("causal_edges", request)
         or (request.response is not None and request.causal_edges is None)
     ):
         need(

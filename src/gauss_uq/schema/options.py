@@ -21,6 +21,8 @@ from gauss_uq.schema.fields import (
     Structure,
 )
 
+DEFAULT_MAX_TOKENS = 512  # the paper's
+
 
 class Sampling(Input):
     """How samples are drawn from the LLM."""

@@ -17,8 +17,7 @@ from gauss_uq.models.llm.waiting import thread_pool
 from gauss_uq.models.protocols import Draw
 from gauss_uq.run import Run
 from gauss_uq.schema import Message, Sampling
-
-DEFAULT_MAX_TOKENS = 512
+from gauss_uq.schema.options import DEFAULT_MAX_TOKENS
 
 _SHORTEST_USEFUL_TOKENS = 64
 _GREEDY_BELOW = 1e-5  # vLLM refuses `n` > 1 under this temperature
