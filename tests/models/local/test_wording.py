@@ -52,6 +52,8 @@ def test_a_special_token_in_a_text_is_text():
         (["Rome is old.", "A new bridge opened.", "It is long."], "It is long."),
         (["Rome is old.", "Nero burned it.", "It grew."], "Rome grew."),
         (["It is long."], "It is long."),
+        (["Rome is old.", "Highlights included a forum.", "It grew."], "Rome grew."),
+        (["Rome is old.", "The Alps are high.", "They are cold."], "The Alps are cold."),
     ],
 )
 def test_a_sentence_gets_its_subject(sentences, last):
