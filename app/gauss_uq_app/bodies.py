@@ -1,8 +1,9 @@
 """Read a request's body into a schema object, whatever its Content-Type says."""
 
 import asyncio
+import hashlib
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import TypeVar
 
 from fastapi import Request
@@ -14,6 +15,7 @@ from gauss_uq.schema import parse_json, parse_model
 from gauss_uq.settings import Settings, env_name
 from gauss_uq_app.state import jobs_of, settings_of
 
+T = TypeVar("T")
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 _PARSED_INLINE = 64 * 1024
@@ -21,15 +23,34 @@ _PARSED_INLINE = 64 * 1024
 _big_bodies = ThreadPoolExecutor(1, thread_name_prefix="parse")
 
 
-async def read_body(request: Request, owner: str, model: type[ModelT]) -> ModelT:
-    """Count the request against the rate limit, then read and check its body."""
+class Body:
+    """A request's bytes, within the size limit."""
+
+    def __init__(self, content: bytes, settings: Settings) -> None:
+        self._content, self._settings = content, settings
+
+    async def digest(self) -> str:
+        return await self._run(lambda: hashlib.sha256(self._content).hexdigest())
+
+    async def parse(self, model: type[ModelT]) -> ModelT:
+        return await self._run(lambda: _parse(model, self._content, self._settings))
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        if len(self._content) <= _PARSED_INLINE:
+            return work()
+        return await asyncio.get_running_loop().run_in_executor(_big_bodies, work)
+
+
+async def receive_body(request: Request, owner: str) -> Body:
+    """Count the request against the rate limit, then take in its body."""
     await jobs_of(request).check_rate(owner)
     settings = settings_of(request)
-    body = await _read_bytes(request, settings)
-    parse = partial(_parse, model, body, settings)
-    if len(body) <= _PARSED_INLINE:
-        return parse()
-    return await asyncio.get_running_loop().run_in_executor(_big_bodies, parse)
+    return Body(await _read_bytes(request, settings), settings)
+
+
+async def read_body(request: Request, owner: str, model: type[ModelT]) -> ModelT:
+    """Receive a body, and check it."""
+    return await (await receive_body(request, owner)).parse(model)
 
 
 def _parse(model: type[ModelT], body: bytes, settings: Settings) -> ModelT:

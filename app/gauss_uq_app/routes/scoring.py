@@ -3,10 +3,11 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from gauss_uq.errors import UnavailableError
 from gauss_uq.pipeline.estimate import estimate
 from gauss_uq.pipeline.plan import plan_request
 from gauss_uq.schema import Estimate, FilterRequest, Job, ScoreRequest
-from gauss_uq_app.bodies import read_body
+from gauss_uq_app.bodies import read_body, receive_body
 from gauss_uq_app.headers import idempotency_key, wait_seconds
 from gauss_uq_app.reference.operations import IDEMPOTENCY, WAITING, Reply, operation
 from gauss_uq_app.replies import job_reply, reply
@@ -72,6 +73,14 @@ async def estimate_cost(request: Request) -> Response:
 async def _submit(request: Request, model: type[ScoreRequest]) -> Response:
     owner = authenticate(request)
     wait, key = wait_seconds(request), idempotency_key(request)
-    body = await read_body(request, owner, model)
-    job = await jobs_of(request).submit(owner, body, idempotency_key=key, wait=wait)
+    body, jobs = await receive_body(request, owner), jobs_of(request)
+    body_id = f"{model.__name__}:{await body.digest()}"
+    try:
+        job = await jobs.submit_again(owner, body_id, idempotency_key=key, wait=wait)
+    except UnavailableError:
+        await body.parse(model)  # a bad body is told so, rather than to try again
+        raise
+    if job is None:
+        parsed = await body.parse(model)
+        job = await jobs.submit(owner, parsed, idempotency_key=key, wait=wait, body_id=body_id)
     return job_reply(request, job, status=200 if job.ended else 202, waited=wait)

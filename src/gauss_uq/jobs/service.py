@@ -22,7 +22,15 @@ from gauss_uq.jobs import metrics, reaper
 from gauss_uq.jobs.notifications import Notifications
 from gauss_uq.jobs.records import Finishing, JobRecord
 from gauss_uq.jobs.store import PREFIX, AsyncStore
-from gauss_uq.jobs.submission import digest, job_arguments, stored_request, work_arguments
+from gauss_uq.jobs.submission import (
+    body_arguments,
+    digest,
+    job_arguments,
+    new_job_arguments,
+    settings_digest,
+    stored_request,
+    work_arguments,
+)
 from gauss_uq.pipeline.finish import check_calibration
 from gauss_uq.pipeline.plan import plan_request
 from gauss_uq.schema import Calibration, FilterRequest, Job, ScoreRequest
@@ -58,6 +66,7 @@ class JobService:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._settings_digest = settings_digest(settings)
         self._store = AsyncStore(settings)
         self._notifications = Notifications(self._store)
         self._background: list[asyncio.Task[None]] = []
@@ -89,8 +98,12 @@ class JobService:
         *,
         idempotency_key: str | None = None,
         wait: float = 0,
+        body_id: str | None = None,
     ) -> Job:
-        """Accept a job, and wait up to `wait` seconds for it to end."""
+        """Accept a job, and wait up to `wait` seconds for it to end.
+
+        `body_id` identifies the bytes that the request was read from, for `submit_again`.
+        """
         arguments = job_arguments(digest(owner), request, idempotency_key, self._settings)
         if isinstance(request, FilterRequest) and request.job_id is not None:
             arguments |= await self._refilter_arguments(owner, request, request.job_id)
@@ -100,8 +113,25 @@ class JobService:
                 calibration = await self.get_calibration(owner, request.calibration)
                 check_calibration(calibration, request, plan, self._settings)
             arguments |= work_arguments(digest(owner), request, plan, self._settings)
+            if body_id is not None and request.options.cache:
+                arguments |= self._body_arguments(owner, body_id)
+        reply = await self._store.run("submit", stored_request(request), **arguments)
+        return await self._accepted(owner, reply, wait)
 
-        outcome, *views = await self._store.run("submit", stored_request(request), **arguments)
+    async def submit_again(
+        self, owner: str, body_id: str, *, idempotency_key: str | None = None, wait: float = 0
+    ) -> Job | None:
+        """As `submit`, for a body that needn't be read since its result is cached; else None."""
+        arguments = new_job_arguments(digest(owner), idempotency_key, self._settings)
+        arguments |= self._body_arguments(owner, body_id)
+        reply = await self._store.run("submit", unread=True, **arguments)
+        return None if reply == [b"unknown"] else await self._accepted(owner, reply, wait)
+
+    def _body_arguments(self, owner: str, body_id: str) -> dict[str, Any]:
+        return body_arguments(digest(owner), self._settings_digest + body_id, self._settings)
+
+    async def _accepted(self, owner: str, reply: list[Any], wait: float) -> Job:
+        outcome, *views = reply
         if not views:
             raise self._refusal(outcome.decode())
         record = JobRecord.parse(views[0])

@@ -1,0 +1,98 @@
+"""A body that comes again is answered from the cache without being read."""
+
+import json
+
+import pytest
+
+from gauss_uq_app import bodies
+from support.desk import SAFE, Desk, body
+from support.gateway import problem_in, running_gateway
+from support.redis_server import RedisServer
+
+FILTERING = body(top_k_percent=50, metadata={"ticket": 7})
+
+
+@pytest.fixture
+def redis():
+    with RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def http(redis):
+    with running_gateway(redis.url, api_keys="a" * 32 + "," + "b" * 32) as client:
+        client.headers["Authorization"] = "Bearer " + "a" * 32
+        yield client
+
+
+@pytest.fixture
+def gpu(redis):
+    with Desk(redis.url, "gpu") as desk:
+        yield desk
+
+
+@pytest.fixture
+def first(redis, http, gpu):
+    """The id of a job for `FILTERING` that has succeeded."""
+    job = http.post("/filter", json=FILTERING, headers={"Idempotency-Key": "first"}).json()
+    gpu.hand_on()
+    with Desk(redis.url, "cpu") as cpu:
+        cpu.succeed()
+    return job["id"]
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The bodies that the gateway has read."""
+    seen, parse = [], bodies.parse_json
+    monkeypatch.setattr(
+        bodies, "parse_json", lambda content: seen.append(content) or parse(content)
+    )
+    return seen
+
+
+def test_a_repeat_is_unread_and_yet_the_same_as_one_that_is_read(http, first, parsed):
+    unread = http.post("/filter", json=FILTERING).json()
+    assert not parsed
+    read = http.post("/filter", content=json.dumps(FILTERING, indent=1)).json()
+    assert len(parsed) == 1
+    assert len({first, unread["id"], read["id"]}) == 3
+    assert (unread["metadata"], unread["result"]) == (read["metadata"], read["result"])
+    assert (unread["metadata"], unread["result"]["filter"]["text"]) == ({"ticket": 7}, SAFE)
+    assert http.get(f"/jobs/{unread['id']}").json() == unread
+
+
+def test_idempotency_keys_hold_for_a_repeat(http, first):
+    def post(key, request=FILTERING):
+        return http.post("/filter", json=request, headers={"Idempotency-Key": key})
+
+    assert post("first").json()["id"] == first
+    second = post("second").json()["id"]
+    assert first != second == post("second").json()["id"]
+    problem_in(post("second", FILTERING | {"top_k_percent": 10}), 422, "idempotency_conflict")
+    post("other", body(1, top_k_percent=50))
+    problem_in(post("other"), 422, "idempotency_conflict")
+
+
+def test_the_same_bytes_mean_nothing_to_another_route_key_or_set_of_limits(redis, http, first):
+    problem_in(http.post("/score", json=FILTERING), 422, "invalid_request")
+    other_key = {"Authorization": "Bearer " + "b" * 32}
+    assert http.post("/filter", json=FILTERING, headers=other_key).json()["state"] == "queued"
+    with running_gateway(redis.url, api_keys="a" * 32, max_text_chars=10) as strict:
+        reply = strict.post("/filter", json=FILTERING, headers=http.headers)
+    assert reply.json()["code"] == "limit_exceeded"
+
+
+def test_a_repeat_is_computed_again_once_the_models_have_changed(redis, http, first):
+    with Desk(redis.url, "gpu", "models-2") as newer:
+        newer.leases.beat()
+        assert http.post("/filter", json=FILTERING).json()["state"] == "queued"
+
+
+def test_deleting_the_jobs_leaves_no_trace_of_the_body(redis, http, first):
+    second = http.post("/filter", json=FILTERING).json()["id"]
+    assert redis.client.keys("gauss:cache:*:body:*")
+    for job in (second, first):
+        http.delete(f"/jobs/{job}")
+    assert not redis.client.keys("gauss:cache:*")
+    assert http.post("/filter", json=FILTERING).json()["state"] == "queued"
