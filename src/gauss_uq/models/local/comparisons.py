@@ -14,8 +14,7 @@ from gauss_uq.models.local.terms import WEIGHTS, terms_of
 from gauss_uq.models.protocols import Passage, Vectors
 from gauss_uq.run import Run
 
-_RELATED_COSINE = 0.5
-_RELATED_COVERAGE = 0.5
+_RELATED = 0.6  # cosine plus coverage: a paraphrase may have only a little of each
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,7 @@ class Comparison:
     @property
     def is_related(self) -> bool:
         """False if the reference is near the fact in neither meaning nor words."""
-        is_near = self.cosine >= _RELATED_COSINE or self.coverage >= _RELATED_COVERAGE
-        return is_near or self.numbers_clash
+        return self.cosine + self.coverage >= _RELATED or self.numbers_clash
 
 
 def compare(facts: Passage, references: Sequence[Passage], run: Run) -> Iterator[list[Comparison]]:
