@@ -4,8 +4,9 @@
     python benchmarks/judge_ablation.py factscore.jsonl --variants closest default
 
 closest   the NLI model on the sample's closest sentence, and nothing else
-chosen    the premise is chosen by meaning and words, may be two sentences, and names its subject
-weighed   the model's reading is weighed with the words, names and numbers that the sample lacks
+chosen    the premise is chosen by meaning and words, may be two sentences, names its subject,
+          and loses the list items that aren't the fact's
+weighed   the model's reading is weighed with the words, phrases, names and numbers that they share
 default   unrelated pairs aren't read
 
 GAUSS_UQ_NLI_MODEL and the other settings apply. With --cache, a stopped run resumes.
@@ -33,13 +34,18 @@ from gauss_uq.files import Row
 RESAMPLES = 1000
 
 
+def gain(scores: list, baseline: list, rows: list[Row]) -> float:
+    is_false = ~np.concatenate([row.labels for row in rows])
+    new, old = (metrics.auroc(np.concatenate(side), is_false) for side in (scores, baseline))
+    return new - old
+
+
 def gain_interval(scores: list, baseline: list, rows: list[Row]) -> np.ndarray:
     """A 95% interval for the gain in AUROC, from resampling whole answers."""
-    gains = []
-    for picks in np.random.default_rng(0).integers(len(rows), size=(RESAMPLES, len(rows))):
-        is_false = ~np.concatenate([rows[pick].labels for pick in picks])
-        new, old = (np.concatenate([side[pick] for pick in picks]) for side in (scores, baseline))
-        gains.append(metrics.auroc(new, is_false) - metrics.auroc(old, is_false))
+    gains = [
+        gain(*([side[pick] for pick in picks] for side in (scores, baseline, rows)))
+        for picks in np.random.default_rng(0).integers(len(rows), size=(RESAMPLES, len(rows)))
+    ]
     return np.percentile(gains, [2.5, 97.5])
 
 
@@ -72,7 +78,10 @@ def main() -> None:
                 first = scores
             else:
                 low, high = gain_interval(scores, first, rows)
-                print(f"  AUROC gain over {arguments.variants[0]}: {low:+.3f} to {high:+.3f} (95%)")
+                print(
+                    f"  AUROC gain over {arguments.variants[0]}: {gain(scores, first, rows):+.4f} "
+                    f"(95%: {low:+.3f} to {high:+.3f})"
+                )
 
 
 if __name__ == "__main__":

@@ -182,10 +182,3 @@ def test_the_judge_names_the_sentence_behind_each_verdict():
     facts = passage("The Eiffel Tower was completed in 1889.", "The Eiffel Tower is in Paris.")
     samples = [passage(*TOWER), passage(FILLER[0], *TOWER), passage(TOWER[0])]
     assert default_judge().judge(facts, samples, Run()).closest.tolist() == [[1, 2, 0], [0, 1, 0]]
-
-
-def test_a_fact_that_is_a_little_near_in_both_meaning_and_words_is_read():
-    sample = ["Tomas Reyl is a South Korean actor who began as an in-demand fashion model in 1990."]
-    run = Run()
-    judge(["He worked as a fashion model before pursuing acting."], sample, run=run)
-    assert run.usage.judge_pairs == 1

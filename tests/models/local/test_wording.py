@@ -125,3 +125,10 @@ def test_a_list_is_cut_only_if_it_has_the_whole_fact():
     sample = "The alloy has iron, tin, zinc and lead."
     assert comparison("The alloy has tin.", sample).pair.premise == "The alloy has iron and tin."
     assert comparison("The alloy has tin and gold.", sample).pair.premise == sample
+
+
+def test_a_pair_that_is_a_little_near_in_both_meaning_and_words_is_related():
+    sample = "Once the organism spreads, the immune response can produce Bell's palsy and carditis."
+    found = comparison("It can cause facial palsy.", sample)
+    assert max(found.cosine, found.coverage) < 0.5
+    assert found.is_related
