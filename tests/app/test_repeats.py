@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gauss_uq_app import bodies
-from support.desk import SAFE, Desk, body
+from support.desk import SAFE, Desk, body, calibration, result
 from support.gateway import problem_in, running_gateway
 from support.redis_server import RedisServer
 
@@ -96,3 +96,18 @@ def test_deleting_the_jobs_leaves_no_trace_of_the_body(redis, http, first):
         http.delete(f"/jobs/{job}")
     assert not redis.client.keys("gauss:cache:*")
     assert http.post("/filter", json=FILTERING).json()["state"] == "queued"
+
+
+def test_a_repeat_is_refused_once_its_calibration_is_gone(redis, http, first):
+    stored = http.post("/calibrations", content=calibration(result()).model_dump_json()).json()
+    request = FILTERING | {"calibration": stored["id"]}
+    assert http.post("/filter", json=request).json()["state"] == "succeeded"
+    redis.client.delete(*redis.client.keys("gauss:calibrations:*"))
+    problem_in(http.post("/filter", json=request), 404, "not_found")
+
+
+def test_with_redis_down_only_a_sound_body_is_told_to_try_again(tmp_path):
+    with running_gateway(f"unix://{tmp_path}/none.sock", max_text_chars=100) as http:
+        problem_in(http.post("/score", json=body()), 503, "unavailable")
+        assert http.post("/score", json={"sample": []}).json()["code"] == "invalid_request"
+        assert http.post("/score", json=body(response="a" * 101)).json()["code"] == "limit_exceeded"

@@ -78,7 +78,10 @@ async def _submit(request: Request, model: type[ScoreRequest]) -> Response:
     try:
         job = await jobs.submit_again(owner, body_id, idempotency_key=key, wait=wait)
     except UnavailableError:
-        await body.parse(model)  # a bad body is told so, rather than to try again
+        # A body that can never be accepted is told so, rather than to try again.
+        parsed = await body.parse(model)
+        if getattr(parsed, "job_id", None) is None:
+            plan_request(parsed, settings_of(request))
         raise
     if job is None:
         parsed = await body.parse(model)

@@ -18,7 +18,6 @@ _SUBJECT = re.compile(
     rf"(?P<subject>(?:[Tt]he )?(?P<name>{_NAME})|[Tt]he(?: [a-z-]{{1,30}}){{1,3}}?)"
     rf"(?= \(|[,:] | {_VERB})"
 )
-_PLURAL_VERB = re.compile(r" (?:are|were|have|included)\b")  # so "it" is something else
 _OPENING = re.compile(r"[^,]{1,80}, ")
 # After "Strauss designed the bridge" or "Strauss saw it", "it" is not Strauss.
 _MAKES = re.compile(
@@ -31,7 +30,6 @@ _IDENTIFIES = re.compile(r" (?:is|was|are|were) (?:the |called |named )?[A-ZÃ€-Ã
 _ENDS_BY_NAMING = re.compile(rf" (?:is|was) ((?:the )?{_NAME})$")
 _LONGEST_ENDING = 120
 _PERSONAL = ("he", "she", "his", "her")
-_PLURAL = ("they", "their")
 _POSSESSIVE = ("his", "her", "its", "their")
 _REMEMBERED = 20  # subjects
 
@@ -76,35 +74,29 @@ def find_subjects(texts: Sequence[str], topic: str | None = None) -> list[Senten
         topic = None
     named = [topic] if topic else []
     latest = person = topic
-    several = None
     sentences = []
     for text in texts:
         subject = _find_subject(text, named)
         pronoun = _PRONOUN.match(text)
         if subject and not (pronoun and pronoun.start(1) <= subject.start()):
             name = _in_full(subject["subject"], named)
-            is_plural = name.endswith("s") and _PLURAL_VERB.match(text, subject.end())
-            several = name if is_plural else None
-            if not (is_plural or name.lower().startswith("the ")):
+            if not name.lower().startswith("the "):
                 person = name
             if subject["name"] and name not in named:
                 named = [*named[-_REMEMBERED:], name]
             if made := _thing_made(text, subject.end(), named):
                 latest = made
-            elif not (is_plural or (latest and _ACTS_ON_IT.match(text, subject.end()))):
+            elif not (latest and _ACTS_ON_IT.match(text, subject.end())):
                 latest = name
             sentences.append(Sentence(text, name, subject.span()))
         elif pronoun:
             word = pronoun[1].lower()
             meant = person if word in _PERSONAL else latest
-            if word in _PLURAL:
-                meant = several or meant
             sentences.append(Sentence(text, meant, pronoun.span(1), word))
         else:
             # Unless it ends by naming its subject, "it" may now be something that we can't name.
             ending = _ENDS_BY_NAMING.search(text[-_LONGEST_ENDING:])
             latest = ending[1].rstrip(".") if ending else None
-            several = None
             sentences.append(Sentence(text))
     return sentences
 

@@ -2,13 +2,10 @@
 
 import re
 import unicodedata
-from itertools import pairwise
 from typing import Literal
 
 Kind = Literal["number", "name", "word"]
 Terms = dict[str, Kind]
-
-WEIGHTS: dict[Kind, float] = {"number": 2.0, "name": 1.5, "word": 1.0}
 
 _FUNCTION_WORDS = """
     a an the and or but so yet if as than then there here also too very just only even still not no
@@ -30,7 +27,6 @@ _SPELLINGS = {
     **{month[:3]: month for month in _MONTHS.split()},
 }
 _TOKEN = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)(?:(?:st|nd|rd|th|s)\b)?|[^\W\d_]+")
-_WORD = re.compile(r"\w+")
 _DOTTED_INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e|y|ie[sd])$")
 _CAPITALISED_RUN = re.compile(r"\b[A-Z][a-z]+(?: (?:of |and |for |the )*[A-Z][a-z]+){1,5}")
@@ -54,29 +50,19 @@ def terms_of(sentence: str) -> Terms:
         elif spelling in FUNCTION_WORDS and not (position and word in ("May", "US", "WHO")):
             continue
         elif is_name and token.start() > label_end:
-            terms[stem(spelling)] = "name"
+            terms[_stem(spelling)] = "name"
         elif word.lower() != word.upper():
-            terms.setdefault(stem(spelling), "word")
+            terms.setdefault(_stem(spelling), "word")
     return terms
 
 
 def initialisms(sentence: str) -> dict[str, set[str]]:
     """The term that each long name shortens to, such as `us`, with the name's own terms."""
     return {
-        stem("".join(filter(str.isupper, name)).lower()): set(terms_of(name))
+        _stem("".join(filter(str.isupper, name)).lower()): set(terms_of(name))
         for name in (run.removeprefix("The ") for run in _CAPITALISED_RUN.findall(sentence))
         if " " in name
     }
-
-
-def word_pairs(sentence: str) -> list[tuple[str, str]]:
-    """Each word with the next, in lower case."""
-    return list(pairwise(_WORD.findall(_unaccented(sentence).lower())))
-
-
-def stem(word: str) -> str:
-    """The term for a word in lower case."""
-    return _ENDING.sub("", word)[:_STEM_LENGTH]
 
 
 def _is_capitalised(tokens: list[re.Match[str]]) -> bool:
@@ -92,3 +78,7 @@ def _unaccented(text: str) -> str:
 def _number(digits: str) -> str:
     whole, _, fraction = digits.replace(",", "").partition(".")
     return f"{whole.lstrip('0') or '0'}.{fraction.rstrip('0')}".rstrip(".")
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)[:_STEM_LENGTH]

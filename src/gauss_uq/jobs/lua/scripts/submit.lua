@@ -2,11 +2,15 @@
 -- With `unread` there is no request, only the key of its body. The reply is {'unknown'} unless
 -- an earlier job had that body and nothing is left to compute.
 
-local function recall_body()
+-- Fills `args` with what the earlier job's body came to. False if there is no such job.
+local function adopt_earlier_arguments()
   local earlier = call('GET', args.body_key)
   local job = earlier
     and fields(key('job', earlier), 'work', 'metadata', 'finishing', 'calibration', 'body_hash')
   if not job or not job.work or (args.idempotency and not job.body_hash) then
+    return false
+  end
+  if job.calibration and call('HEXISTS', key('calibrations', args.owner), job.calibration) == 0 then
     return false
   end
   args.metadata, args.finishing, args.calibration = job.metadata, job.finishing, job.calibration
@@ -14,7 +18,7 @@ local function recall_body()
   return true
 end
 
-if args.unread and not recall_body() then
+if args.unread and not adopt_earlier_arguments() then
   return {'unknown'}
 end
 
