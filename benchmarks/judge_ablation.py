@@ -4,9 +4,8 @@
     python benchmarks/judge_ablation.py factscore.jsonl --variants closest default
 
 closest   the NLI model on the sample's closest sentence, and nothing else
-chosen    the premise is chosen by meaning and words, may be two sentences, names its subject,
-          and loses the list items that aren't the fact's
-weighed   the model's reading is weighed with the words, phrases, names and numbers that they share
+chosen    the premise is chosen by meaning and words, may be two sentences, and names its subject
+weighed   the model's reading is weighed with the words, names and numbers that the sample lacks
 default   unrelated pairs aren't read
 
 GAUSS_UQ_NLI_MODEL and the other settings apply. With --cache, a stopped run resumes.

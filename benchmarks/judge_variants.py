@@ -11,41 +11,36 @@ from gauss_uq.evaluation import metrics
 from gauss_uq.files import Row, read_rows
 from gauss_uq.models.local import NliJudge
 from gauss_uq.models.local.classifier import Pair
-from gauss_uq.models.local.verdicts import weigh
 from gauss_uq.models.protocols import Findings
 
 JOBS_AT_ONCE = 2
 
 
-class ChosenPremise(NliJudge):
-    """The NLI model's own probabilities, with no weighing."""
-
-    def verdicts(self, rows, run):
-        return self.probabilities([[c.pair for c in row] for row in rows], run)
-
-    def probabilities(self, pairs: list[list[Pair]], run) -> np.ndarray:
-        readings = self.read([pair for row in pairs for pair in row], run)
-        logarithms = np.array([[readings[pair][:2] for pair in row] for row in pairs], float)
-        return np.exp(logarithms) * (1 - 1e-6)  # fp32 may sum to just over 1
+def bare_probabilities(reading: np.ndarray) -> np.ndarray:
+    return np.exp(reading[:2].astype(float)) * (1 - 1e-6)  # fp32 may sum to just over 1
 
 
-class ClosestSentence(ChosenPremise):
+class ClosestSentence(NliJudge):
     def judge(self, facts, references, run):
         pairs = [
             [
-                Pair(reference.statements[(reference.vectors @ vector).argmax()], fact)
-                for fact, vector in zip(facts.statements, facts.vectors, strict=True)
+                Pair(other.statements[(other.vectors @ vector).argmax()], fact)
+                for other in references
             ]
-            for reference in references
+            for fact, vector in zip(facts.statements, facts.vectors, strict=True)
         ]
-        return Findings(self.probabilities(pairs, run).swapaxes(0, 1))
+        readings = self.read([pair for row in pairs for pair in row], run)
+        return Findings(np.array([[bare_probabilities(readings[p]) for p in row] for row in pairs]))
 
 
 class EveryPairRead(NliJudge):
-    def verdicts(self, rows, run):
-        comparisons = list(rows)
-        readings = self.read([c.pair for row in comparisons for c in row], run)
-        return np.array([[weigh(readings[c.pair], c) for c in row] for row in comparisons])
+    def _reads(self, comparison):
+        return True
+
+
+class ChosenPremise(EveryPairRead):
+    def _verdict(self, comparison, readings):
+        return bare_probabilities(readings[comparison.pair])
 
 
 # Each adds one idea to the one before.

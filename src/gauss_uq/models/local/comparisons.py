@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.models.local.classifier import Pair
-from gauss_uq.models.local.lists import without_other_items
 from gauss_uq.models.local.premises import Claim, Reference, has_another_number, read_words
-from gauss_uq.models.local.terms import WEIGHTS, terms_of
+from gauss_uq.models.local.terms import WEIGHTS
 from gauss_uq.models.protocols import Passage, Vectors
 from gauss_uq.run import Run
 
@@ -24,10 +23,8 @@ class Comparison:
     Attributes:
         pair: The reference's sentences that bear most on the fact, and the fact.
         closest: The index of the one that bears most.
-        is_pieced: The premise is two sentences.
         cosine: Between the fact and the reference's closest sentence.
         coverage: The weighted share of the fact's terms that the reference has anywhere.
-        phrasing: The share of the fact's pairs of adjacent words that it has.
         missing_numbers: How many of the fact's numbers it has nowhere.
         missing_names: The same for the words of its names.
         numbers_clash: The premise has most of the fact's words, but another number.
@@ -35,10 +32,8 @@ class Comparison:
 
     pair: Pair
     closest: int
-    is_pieced: bool
     cosine: float
     coverage: float
-    phrasing: float
     missing_numbers: int
     missing_names: int
     numbers_clash: bool
@@ -74,22 +69,14 @@ def _compare(reference: Reference, claim: Claim, cosines: NDArray[np.float32]) -
     missing = Counter(kind for term, kind in telling.items() if term not in found)
     total = sum(WEIGHTS[kind] for kind in telling.values())
     lost = sum(WEIGHTS[kind] * count for kind, count in missing.items())
-    phrases = [pair for pair, terms in claim.word_pairs if not telling.keys().isdisjoint(terms)]
-
     chosen = reference.choose(claim, cosines)
-    sentences, fact = reference.wording(claim, sorted(chosen))
-    if not missing and telling.keys() <= terms_of(" ".join(sentences)).keys():
-        sentences = [without_other_items(sentence, fact, claim.terms) for sentence in sentences]
-    premise = " ".join(sentences)
+    pair = reference.pair(claim, sorted(chosen))
     return Comparison(
-        pair=Pair(premise, fact),
+        pair=pair,
         closest=chosen[0],
-        is_pieced=len(chosen) > 1,
         cosine=float(cosines.max()),
         coverage=(total - lost + 0.1) / (total + 0.2),  # one half for a fact with no terms
-        phrasing=(sum(pair in reference.word_pairs for pair in phrases) + 0.05)
-        / (len(phrases) + 0.2),
         missing_numbers=missing["number"],
         missing_names=missing["name"],
-        numbers_clash=missing["number"] > 0 and has_another_number(premise, telling),
+        numbers_clash=missing["number"] > 0 and has_another_number(pair.premise, telling),
     )

@@ -1,10 +1,9 @@
 """The `nli` judge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, tee
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gauss_uq.models.local.classifier import Classifier, Pair, label_columns, load_torch_classifier
 from gauss_uq.models.local.comparisons import Comparison, compare
@@ -36,21 +35,13 @@ class NliJudge(LocalModel):
         self._classifier()
 
     def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> Findings:
-        rows, again = tee(compare(facts, references, run))
+        to_read, to_keep = tee(compare(facts, references, run))
         with run.timed("judge"):
-            verdicts = self.verdicts(rows, run).swapaxes(0, 1)
-        return Findings(verdicts, np.array([[c.closest for c in row] for row in again], np.int32).T)
-
-    def verdicts(self, rows: Iterable[list[Comparison]], run: Run) -> NDArray[np.float64]:
-        """The probabilities of support and of contradiction for each comparison."""
-        rows, again = tee(rows)
-        readings = self.read((c.pair for row in rows for c in row if c.is_related), run)
-        return np.array(
-            [
-                [weigh(readings[c.pair] if c.is_related else UNRELATED, c) for c in row]
-                for row in again
-            ]
-        )
+            readings = self.read((c.pair for row in to_read for c in row if self._reads(c)), run)
+            rows = list(to_keep)
+            verdicts = np.array([[self._verdict(c, readings) for c in row] for row in rows])
+        closest = np.array([[c.closest for c in row] for row in rows], np.int32)
+        return Findings(verdicts.swapaxes(0, 1), closest.T)
 
     def read(self, pairs: Iterable[Pair], run: Run) -> dict[Pair, LogProbabilities]:
         """The model's own opinion of each pair."""
@@ -79,6 +70,16 @@ class NliJudge(LocalModel):
             run.advance("judge", len(finished))
         remember(unstored, run)
         return readings
+
+    def _reads(self, comparison: Comparison) -> bool:
+        return comparison.is_related
+
+    def _verdict(
+        self, comparison: Comparison, readings: Mapping[Pair, LogProbabilities]
+    ) -> tuple[float, float]:
+        return weigh(
+            readings[comparison.pair] if self._reads(comparison) else UNRELATED, comparison
+        )
 
     def _load(self) -> Classifier:
         files = self._files()

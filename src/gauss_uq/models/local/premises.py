@@ -1,7 +1,8 @@
 """Choosing what the NLI model reads for a fact and a reference.
 
 A small model reads one or two sentences far better than a whole answer, and several times faster.
-Every sentence of the reference is a candidate, however long the reference is.
+Every sentence of the reference is a candidate, however long the reference is. Each is read whole:
+any part of it, even one item of a list, may be what denies the fact.
 """
 
 from collections import defaultdict
@@ -11,8 +12,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gauss_uq.models.local.classifier import Pair
 from gauss_uq.models.local.subjects import Sentence, find_subjects, is_same_name
-from gauss_uq.models.local.terms import WEIGHTS, Terms, initialisms, stem, terms_of, word_pairs
+from gauss_uq.models.local.terms import WEIGHTS, Terms, initialisms, terms_of
 from gauss_uq.models.protocols import Passage
 from gauss_uq.run import Run
 
@@ -61,7 +63,6 @@ class Claim:
         self.subject = terms_of(sentence.subject or "")
         self.predicate = {t: kind for t, kind in self.terms.items() if t not in self.subject}
         self.initialisms = initialisms(sentence.text)
-        self.word_pairs = [(pair, {*map(stem, pair)}) for pair in word_pairs(sentence.text)]
 
 
 class Reference:
@@ -82,7 +83,6 @@ class Reference:
                 self._places[term].append(index)
         self._name_terms = cache(lambda subject: terms_of(subject or ""))
         self.topic = self._name_terms(self._sentences[0].subject)
-        self.word_pairs = {pair for statement in statements for pair in word_pairs(statement)}
 
     def terms_found(self, claim: Claim) -> set[str]:
         """The claim's terms that it has anywhere, in full or as initials."""
@@ -113,17 +113,17 @@ class Reference:
             return [second]
         return [best, second] if shares[best] else [second, best]
 
-    def wording(self, claim: Claim, chosen: list[int]) -> tuple[list[str], str]:
+    def pair(self, claim: Claim, chosen: list[int]) -> Pair:
         """The chosen sentences and the fact, as the model should read them."""
         fact, sentences = claim.sentence, [self._sentences[index] for index in chosen]
         if not fact.pronoun:
-            return [s.naming(_name_for(fact, s)) for s in sentences], fact.text
+            return Pair(" ".join(s.naming(_name_for(fact, s)) for s in sentences), fact.text)
         # Two pronouns are read as one subject, which is right unless the reference, which knows
         # the fact's subject, is here speaking of another.
         is_another = all(self._is_about_another(index, claim.subject.keys()) for index in chosen)
         if fact.subject in self._subjects and is_another:
-            return [s.naming(s.subject) for s in sentences], fact.naming(fact.subject)
-        return [sentence.text for sentence in sentences], fact.text
+            return Pair(" ".join(s.naming(s.subject) for s in sentences), fact.naming(fact.subject))
+        return Pair(" ".join(sentence.text for sentence in sentences), fact.text)
 
     def _completing(self, terms: Terms, cosines: NDArray[np.float32], best: int) -> int | None:
         """The sentence with most of the terms that the best one lacks, if those are many."""

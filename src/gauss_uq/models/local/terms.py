@@ -7,6 +7,8 @@ from typing import Literal
 Kind = Literal["number", "name", "word"]
 Terms = dict[str, Kind]
 
+WEIGHTS: dict[Kind, float] = {"number": 2.0, "name": 1.5, "word": 1.0}
+
 _FUNCTION_WORDS = """
     a an the and or but so yet if as than then there here also too very just only even still not no
     of in on at to for from by with into onto within during after before over under about around

@@ -16,10 +16,8 @@ from gauss_uq.models.local.reader import LogProbabilities
 UNRELATED = np.log(np.array([0.01, 0.03, 0.96], np.float32))
 
 _TRUST_IN_MODEL = 0.55
-_SUPPORT_BIAS = -0.6
-_COVERAGE = 2.3
-_PHRASING = 3.0
-_PIECED = 0.5  # two sentences can hold all of a fact's words without saying it
+_SUPPORT_BIAS = -0.4
+_COVERAGE = 3.3
 _MISSING_NUMBER = -0.35
 _MISSING_NAME = -0.25
 _RELEVANT_COSINES = (0.4, 0.7)
@@ -40,10 +38,9 @@ def weigh(reading: LogProbabilities, comparison: Comparison) -> tuple[float, flo
     odds = [_TRUST_IN_MODEL * (log - blended[NEUTRAL]) for log in blended]
     # A denial has all of a fact's words, so they count for nothing once the model is sure of one.
     is_open = 1 - math.exp(_SURENESS * logs[CONTRADICTED])
-    shared = _COVERAGE * comparison.coverage + _PHRASING * comparison.phrasing
     odds[SUPPORTED] += (
         _SUPPORT_BIAS
-        + shared * (_PIECED if comparison.is_pieced else 1) * is_open
+        + _COVERAGE * comparison.coverage * is_open
         + _MISSING_NUMBER * comparison.missing_numbers
         + _MISSING_NAME * comparison.missing_names
     )
