@@ -3,7 +3,7 @@
     python benchmarks/alignment_cores.py
 
 Cores that share a cache, a clock or a host don't double anything. So it also times separate
-processes that each already hold their share of the job, which is the most that the machine allows.
+processes that share no lock and already hold their part of the job, to show what the machine gives.
 """
 
 import argparse
@@ -57,7 +57,7 @@ def main() -> None:
     alone, spread, apart = np.median(seconds[1:], axis=0)  # the first round warms up
     print(f"1 thread: {alone:.2f} s; {workers} threads: {spread:.2f} s")
     print(f"speed-up: {alone / spread:.2f}x (median of {arguments.rounds} rounds)")
-    print(f"the machine's limit, with separate processes: {alone / apart:.2f}x")
+    print(f"separate processes: {alone / apart:.2f}x")
 
 
 if __name__ == "__main__":
