@@ -53,10 +53,11 @@ def test_the_contradicted_fact_ranks_first_and_quotes_the_right_sentence(scorer)
 
 
 def test_a_repeat_costs_nothing_and_one_more_sample_only_its_own(scorer):
-    request = {"response": "Mars is red. Mars has two moons.", "samples": ["Mars looks red."]}
+    # Each sample bears on both facts, so that the judge skips no pair.
+    request = {"response": "Mars is red. Mars has two moons.", "samples": ["Red Mars has moons."]}
     first = scorer.score(request)
     again = scorer.score(request)
-    more = scorer.score(request, samples=[*request["samples"], "Two moons circle Mars."])
+    more = scorer.score(request, samples=[*request["samples"], "Two moons circle red Mars."])
     uncached = scorer.score(request, options={"cache": False})
     assert (first.usage.judge_pairs, first.usage.embedded_texts) == (2, 3)
     assert (again.usage.judge_pairs, again.usage.embedded_texts) == (0, 0)
