@@ -75,7 +75,7 @@ def work_arguments(
         entry = cache_key(
             "result",
             SCORING_VERSION,
-            hashlib.sha256(scoring_inputs(request).encode()).hexdigest(),
+            scoring_inputs(request),
             plan.options.model_dump_json(),
             configured_models(plan, settings).model_dump_json(),
         )

@@ -187,13 +187,13 @@ def _credits_a_source(piece: Piece, text: str) -> bool:
 def _is_source(line: list[Piece], text: str) -> bool:
     start, end = line[0].span[0], line[-1].span[1]
     written = text[start:end]
-    plain = " ".join(piece.text for piece in line)
-    cites = bool(_CITES.search(written))
     is_note = bool(_FOOTNOTE.match(written))
     parent = line[0].parent
     title = _SOURCES.fullmatch(undecorated(parent.text[:40])) if parent else None
     if not (is_note or title):
         return False
+    plain = " ".join(piece.text for piece in line)
+    cites = bool(_CITES.search(written))
     if is_clause(plain) and is_finished(plain) and not (title and line[0].block.items and cites):
         return False
     published = cites or bool(_LOOKS_PUBLISHED.search(written))

@@ -85,8 +85,6 @@ def _split(classifier: Classifier, pair: Pair) -> list[Pair]:
 
 
 def _combine(readings: list[tuple[str, LogProbabilities]]) -> LogProbabilities:
-    if len(readings) == 1:
-        return readings[0][1]
     by_piece = defaultdict(list)
     for hypothesis, reading in readings:
         by_piece[hypothesis].append(reading)

@@ -28,7 +28,7 @@ _SHORT_OF_A_VERDICT = 0.1
 
 def weigh(reading: LogProbabilities, comparison: Comparison) -> tuple[float, float]:
     """The probabilities of support and of contradiction; NaN if the reading is."""
-    # Plain floats, since NumPy takes ten times as long over three numbers.
+    # Plain floats, since NumPy is slow over three numbers.
     logs, unrelated = reading.tolist(), UNRELATED.tolist()
     if not all(map(math.isfinite, logs)):
         return math.nan, math.nan
