@@ -1,26 +1,17 @@
 """An answer's claims."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gauss_uq.text.context import shown_text, statements
+from gauss_uq.text.claims import Cell, Claim, ClaimKind, CodeLine, Link
+from gauss_uq.text.context import column_names, shown_text, statements, titles_of
 from gauss_uq.text.outline import read_outline
 from gauss_uq.text.pieces import Piece
-from gauss_uq.text.refusals import finds_no_answer, is_excuse
 from gauss_uq.text.sentences import is_finished
-from gauss_uq.text.speech import Role, has_refusal
-from gauss_uq.text.thinking import Span, Visible
+from gauss_uq.text.speech import Role
+from gauss_uq.text.thinking import Visible
 
-
-@dataclass(frozen=True)
-class Claim:
-    """A sentence, list item or table row that states something."""
-
-    # Plain text, as users see it.
-    text: str
-    # Half-open code-point offsets into the text exactly as it was given.
-    span: Span
-    # What the models read: the text, with its heading, column names or query where it needs them.
-    statement: str
+_LONGEST_LEAD_IN = 400
 
 
 @dataclass(frozen=True)
@@ -32,21 +23,24 @@ class ParsedAnswer:
     is_empty: bool
     # The text without its thinking.
     visible: str
+    # The lines of code blocks, which are not claims.
+    code: tuple[CodeLine, ...] = ()
 
 
 def parse_answer(text: str, query: str | None = None) -> ParsedAnswer:
     visible = Visible(text)
     if not any(char.isprintable() and not char.isspace() for char in visible.text):
         return ParsedAnswer((), is_refusal=False, is_empty=True, visible=visible.text)
-    pieces = read_outline(visible.text, query).pieces
-    if _only_refuses(pieces):
+    outline = read_outline(visible.text, query)
+    if outline.only_refuses:
         return ParsedAnswer((), is_refusal=True, is_empty=False, visible=visible.text)
-    claiming = [piece for piece in pieces if piece.role is Role.CLAIM]
+    claiming = [piece for piece in outline.pieces if piece.role is Role.CLAIM]
     claims = tuple(
-        Claim(shown_text(piece), visible.to_source(piece.span), statement)
+        _claim(piece, statement, visible)
         for piece, statement in zip(claiming, statements(claiming, query), strict=True)
     )
-    return ParsedAnswer(claims, is_refusal=False, is_empty=False, visible=visible.text)
+    code = tuple(_code_lines(outline.pieces, visible))
+    return ParsedAnswer(claims, is_refusal=False, is_empty=False, visible=visible.text, code=code)
 
 
 def is_refusal(text: str) -> bool:
@@ -65,7 +59,7 @@ def drop_unfinished_sentence(text: str) -> str:
     if last.cells:
         is_whole = text[end - 1] == "|" and len(last.cells) >= len((last.parent or last).cells)
     else:
-        is_whole = last.role is Role.MATERIAL or is_finished(last.sentence)
+        is_whole = last.role is Role.MATERIAL or bool(last.json_field) or is_finished(last.sentence)
     if is_whole or "\n" in text[end:]:
         return text
     line_start = text.rfind("\n", 0, start) + 1
@@ -74,16 +68,28 @@ def drop_unfinished_sentence(text: str) -> str:
     return text[: line_start if only_markers and starts_block else start].rstrip()
 
 
-def _excuses(piece: Piece) -> bool:
-    """Also true of the items under "You could try:"."""
-    lead_in = piece.parent if piece.parent and piece.parent.ends_in_colon else None
-    return is_excuse(piece.text) or bool(lead_in and is_excuse(lead_in.text[:400]))
-
-
-def _only_refuses(pieces: list[Piece]) -> bool:
-    claims = [piece for piece in pieces if piece.role is Role.CLAIM]
-    if not all(_excuses(piece) or finds_no_answer(piece.text) for piece in claims):
-        return False
-    return any(piece.role is Role.REFUSAL for piece in pieces) or any(
-        has_refusal(piece.sentence) or finds_no_answer(piece.text) for piece in claims
+def _claim(piece: Piece, statement: str, visible: Visible) -> Claim:
+    kind: ClaimKind = "row" if piece.cells else "prose"
+    cells = list(zip(column_names(piece), piece.cells, piece.cell_spans, strict=True))
+    if field := piece.json_field:
+        kind, cells = "field", [(field.key, field.value, field.node.value)]
+    return Claim(
+        shown_text(piece),
+        visible.to_source(piece.span),
+        statement,
+        kind=kind,
+        titles=tuple(titles_of(piece)),
+        cells=tuple(Cell(name, text, visible.to_source(span)) for name, text, span in cells),
+        links=tuple(Link(to.label, to.target, visible.to_source(to.span)) for to in piece.links),
+        citations=tuple(map(visible.to_source, piece.citations)),
+        path=field.path if field else (),
     )
+
+
+def _code_lines(pieces: list[Piece], visible: Visible) -> Iterator[CodeLine]:
+    lead_in = ""
+    for piece in pieces:
+        if piece.code:
+            yield CodeLine(piece.code, visible.to_source(piece.span), piece.block.language, lead_in)
+        elif piece.sentence:
+            lead_in = piece.sentence[-_LONGEST_LEAD_IN:]

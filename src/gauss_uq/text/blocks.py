@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from gauss_uq.text.json_tree import Node, read_json
 from gauss_uq.text.thinking import Span
 
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)")
@@ -28,6 +29,7 @@ class Kind(Enum):
     PROSE = auto()
     HEADING = auto()
     CODE = auto()
+    JSON = auto()
     RULE = auto()
     TABLE_HEAD = auto()
     TABLE_ROW = auto()
@@ -48,6 +50,11 @@ class Block:
     content: list[Span]
     items: tuple[Item, ...]
     level: int = 0
+    # What a fence names, in lower case.
+    language: str = ""
+    # For code, the span of each line that is neither blank nor a fence, by the line's number.
+    code: dict[int, Span] = field(default_factory=dict)
+    tree: Node | None = None
 
     @property
     def span(self) -> Span:
@@ -55,14 +62,24 @@ class Block:
 
     def source(self, text: str) -> str:
         """The block's part of the text, with blanks for the markers that start its lines."""
-        parts = []
-        position = self.content[0][0]
-        for start, end in self.content:
-            if start > position:
-                parts.append("\n".ljust(start - position))
-            parts.append(text[start:end])
-            position = end
-        return "".join(parts)
+        return _joined(text, self.content)
+
+
+def _joined(text: str, lines: list[Span]) -> str:
+    parts = []
+    position = lines[0][0]
+    for start, end in lines:
+        if start > position:
+            parts.append("\n".ljust(start - position))
+        parts.append(text[start:end])
+        position = end
+    return "".join(parts)
+
+
+def _read_data(text: str, lines: list[Span]) -> Node | None:
+    """The tree of lines that are JSON. A bare "[1, 2]" is a short answer or a citation."""
+    source = _joined(text, lines) if lines else ""
+    return read_json(source, lines[0][0]) if '"' in source else None
 
 
 @dataclass
@@ -92,7 +109,13 @@ _PARSER = _make_parser()
 
 def read_layout(text: str) -> Layout:
     masked = _mask(text)
-    reader = _Reader(masked)
+    reader = _Reader(text, masked)
+    whole = len(masked) - len(masked.lstrip()), len(masked.rstrip())
+    if tree := _read_data(text, [whole]):
+        reader.layout.blocks.append(
+            Block(Kind.JSON, range(len(reader.rows)), [whole], (), tree=tree)
+        )
+        return reader.layout
     for token in _PARSER.parse(masked):
         reader.take(token)
     reader.recover(len(reader.rows))
@@ -125,7 +148,8 @@ def _mask(text: str) -> str:
 
 
 class _Reader:
-    def __init__(self, masked: str) -> None:
+    def __init__(self, text: str, masked: str) -> None:
+        self._text = text
         found = [line for line in _LINE.finditer(masked) if line[0]]
         self.rows = [line[1] for line in found]
         self.layout = Layout(lines=[line.span() for line in found])
@@ -149,7 +173,10 @@ class _Reader:
                 start = self.layout.lines[lines.start][0]
                 start += self.rows[lines.start].find(token.markup[0])
                 content = [(start, self._rest(lines[-1], _PREFIX)[1])]
-                self._add(Kind.CODE if token.type == "fence" else Kind.RULE, lines, content)
+                block = self._add(Kind.CODE if token.type == "fence" else Kind.RULE, lines, content)
+                if block.kind is Kind.CODE:
+                    block.language = "".join(token.info.lower().split()[:1])
+                    self._take_code(block, self._find_rows(lines[1:], token.content))
             case "inline" if self._opening.type in ("paragraph_open", "heading_open"):
                 self._take_text(token.content)
         self._opening = token
@@ -164,10 +191,28 @@ class _Reader:
                     Block(Kind.PROSE, range(line, line + 1), [(start, end)], ())
                 )
 
-    def _add(self, kind: Kind, lines: range, content: list[Span], level: int = 0) -> None:
+    def _add(self, kind: Kind, lines: range, content: list[Span], level: int = 0) -> Block:
         self.recover(lines.start)
         self._read_to = lines.stop
         self.layout.blocks.append(Block(kind, lines, content, tuple(self._items), level))
+        return self.layout.blocks[-1]
+
+    def _find_rows(self, lines: range, text: str) -> dict[int, Span]:
+        """Where the parser's lines of text stand, without the markers and blanks around them."""
+        spans = {}
+        for line, row in zip(lines, map(str.strip, text.split("\n")), strict=False):
+            if row:
+                start = self.layout.lines[line][0] + self.rows[line].rfind(row)
+                spans[line] = start, start + len(row)
+        return spans
+
+    def _take_code(self, block: Block, rows: dict[int, Span]) -> None:
+        if block.language in ("", "json"):
+            block.tree = _read_data(self._text, list(rows.values()))
+        if block.tree:
+            block.kind = Kind.JSON
+        else:
+            block.code = rows
 
     def _rest(self, line: int, prefix: re.Pattern[str]) -> Span:
         row, start = self.rows[line].rstrip(), self.layout.lines[line][0]
@@ -187,15 +232,24 @@ class _Reader:
             return
         lines = range(*opening.map)
         rows = [row.strip() for row in text.split("\n")]
-        content = []
-        for line, row in zip(lines, rows, strict=False):
-            start = self.layout.lines[line][0] + self.rows[line].rfind(row)
-            content.append((start, start + len(row)))
+        found = self._find_rows(lines, text)
+        content = list(found.values())
         # Text above a rule is a heading to CommonMark, however long it is.
         if opening.type == "heading_open" and len(rows) == 1:
             self._add(Kind.HEADING, lines, content, int(opening.tag[1]))
+        elif self._is_code(lines, rows):
+            self._take_code(self._add(Kind.CODE, lines, content), found)
         else:
-            self._add(Kind.CODE if self._is_code(lines, rows) else Kind.PROSE, lines, content)
+            self._take_prose(lines, content)
+
+    def _take_prose(self, lines: range, content: list[Span]) -> None:
+        """A paragraph, which may end in JSON that has no fence."""
+        at = next((at for at, (start, _) in enumerate(content) if self._text[start] in "{["), 0)
+        tree = _read_data(self._text, content[at:])
+        if at or not tree:
+            self._add(Kind.PROSE, lines[:at] if tree else lines, content[:at] if tree else content)
+        if tree:
+            self._add(Kind.JSON, lines[at:], content[at:]).tree = tree
 
     def _is_code(self, lines: range, rows: list[str]) -> bool:
         if self._items or not self.rows[lines.start].startswith(("    ", "\t")):

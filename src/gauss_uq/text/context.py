@@ -49,7 +49,7 @@ def shown_text(claim: Piece) -> str:
     """A table row names its columns; anything else is shown as it was written."""
     if not claim.cells or claim.parent is None or not claim.parent.cells:
         return claim.text
-    names = _column_names(claim)
+    names = column_names(claim)
     if len(names) == 2 and _says_nothing(names[1]):
         return ": ".join(filter(None, claim.cells))
     named = zip(names, claim.cells, strict=True)
@@ -63,8 +63,11 @@ def statements(claims: Sequence[Piece], query: str | None) -> list[str]:
         if claim.cells and claim.parent and claim.parent.cells:
             found.append(_with_stop(_row(claim)))
             continue
+        if claim.json_field:
+            found.append(_with_stop(claim.json_field.statement))
+            continue
         text = undecorated(claim.text)
-        titles = _titles(claim)
+        titles = titles_of(claim)
         longest = _SHORT_WHEN_ALONE if len(claims) == 1 or claim.block.items else _SHORT
         may_reply = index == 0 or bool(claim.block.items)
         if claim.question:
@@ -131,11 +134,11 @@ def _named(titles: list[str], sentence: str) -> str:
 
 
 def _row(claim: Piece) -> str:
-    headers = _column_names(claim)
+    headers = column_names(claim)
     cells = [_TICKS.get(cell.rstrip("\ufe0f"), cell) for cell in claim.cells]
     skip = int(len(cells) > 2 and headers[0] in ("#", "No.", "No"))
     (corner, *names), (key, *values) = headers[skip:], cells[skip:]
-    titles = _titles(claim)
+    titles = titles_of(claim)
     named = [(name, value) for name, value in zip(names, values, strict=True) if has_word(value)]
     if not named or not any(map(str.isalpha, key)):
         return _under(titles, shown_text(claim))
@@ -155,14 +158,14 @@ def _cell(name: str, value: str) -> str:
     return f"the {_lowered(name[:_LONGEST_CONTEXT])} is {value}"
 
 
-def _column_names(row: Piece) -> list[str]:
+def column_names(row: Piece) -> list[str]:
     names = row.parent.cells[: len(row.cells)] if row.parent else []
     return [name[:_LONGEST_CONTEXT] for name in names] + [""] * (len(row.cells) - len(names))
 
 
-def _titles(claim: Piece) -> list[str]:
+def titles_of(claim: Piece) -> list[str]:
     """What the pieces above a claim say of its subject, nearest first."""
-    titles = []
+    titles = list(claim.json_field.titles) if claim.json_field else []
     for above in ancestors(claim):
         if above.cells or len(above.text) > _LONGEST_CONTEXT or above.text.endswith("?"):
             continue

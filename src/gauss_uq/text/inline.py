@@ -5,9 +5,13 @@ markdown-it gives no offsets inside a block, so this is one linear scan of our o
 
 import html
 import re
+from bisect import bisect_left
 from collections import defaultdict, deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from gauss_uq.text.citations import find_citations
+from gauss_uq.text.claims import Link
 from gauss_uq.text.thinking import Span
 
 # Stands in the plain text for a break that is certain, such as <br>.
@@ -18,6 +22,8 @@ _INLINE_TAGS = (
     "a|b|i|u|s|em|strong|span|font|mark|small|big|sub|sup|code|kbd|cite|abbr|del|ins|img|center"
     "|td|th|html|body|section|article|answer|response|output|final_answer|result"
 )
+_ATTRIBUTES = r"(?:\s[\w-]{1,30}+=[^<>]{0,500}+|\s?/?)"
+HTML_TAG = rf"</?(?:{_BLOCK_TAGS}|{_INLINE_TAGS}){_ATTRIBUTES}>"
 _NUMBERS = r"[1-9]\d{0,2}+(?:[,;–-] ?\d{1,3}+){0,20}+"
 _ADDRESS = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
 _TOKEN = re.compile(
@@ -37,7 +43,7 @@ _TOKEN = re.compile(
     rf"|(?P<image>!\[[^\[\]]{{0,300}}+\]{_ADDRESS})"
     r"|(?P<url><https?://[^\s<>]++>|https?://[^\s<>\[\]()*]++)"
     rf"|(?P<tag></?(?P<name>(?P<block>{_BLOCK_TAGS})|{_INLINE_TAGS})"
-    r"(?:\s[\w-]{1,30}+=[^<>]{0,500}+|\s?/?)>)"
+    rf"{_ATTRIBUTES}>)"
     rf"|(?P<link_start>\[)|(?P<link_end>\](?:{_ADDRESS}|\[[a-z][\w -]{{1,30}}+\])?)"
     r"|(?P<emphasis>\*++|_++|~~++)"
     r"|(?P<entity>&(?:#\d{1,7}|#x[\da-f]{1,6}|[a-z]{2,10});)"
@@ -56,6 +62,19 @@ _TAKES_VALUE = re.compile(
 )
 _ROW_END = re.compile(r"\s*+</tr>", re.IGNORECASE)
 _TITLE_TAG = re.compile(r"h\d|b|strong|summary|dt")
+_TARGET = re.compile(r"\s*+<?([^\s<>]++)")
+_HREF = re.compile(r"\shref=[\"']?([^\s\"'<>]++)", re.IGNORECASE)
+_REFERENCE = re.compile(r"\[([^\[\]\n]{0,100}+)\]")
+_DEFINITION = re.compile(
+    r"^ {0,3}\[(?!\^)([^\[\]\n]{1,100}+)\]:[ \t]*+<?((?:\w{2,10}:|www\.|[./#])[^\s<>]++)>?"
+    r"(?:[ \t]++[\"'(][^\n]{0,200}[\"')])?[ \t\r]*+$",
+    re.MULTILINE,
+)
+
+_LONGEST_LABEL = 500
+
+# The targets of reference links, by their names in lower case.
+Definitions = Mapping[str, Link]
 
 
 @dataclass(frozen=True)
@@ -78,6 +97,8 @@ class Inline:
     citations: list[Span]
     # The marks that start footnotes.
     notes: list[Span]
+    # Each link, after the span of its label, in order.
+    links: list[tuple[Span, Link]]
     _by_opener_end: dict[int, Wrap] = field(init=False)
     _by_closer_start: dict[int, Wrap] = field(init=False)
     _citation_ends: dict[int, int] = field(init=False)
@@ -107,6 +128,24 @@ class Inline:
             else:
                 return self._note_starts.get(start, start), end
 
+    def references(self, first: int, last: int) -> tuple[list[Link], list[Span]]:
+        """The links and the citations of plain[first:last]."""
+        start, end = self.source_span(first, last)
+        low, high = (bisect_left(self.citations, (at, 0)) for at in (start, end))
+        cited = self.citations[low:high]
+        for left, right in find_citations(self.plain[first:last]):
+            if self.shielded[first + left] != "X":
+                cited.append((self.starts[first + left], self.ends[first + right - 1]))
+        cited.sort()
+        low = bisect_left(self.links, start, key=lambda link: link[0][1])
+        high = bisect_left(self.links, end, key=lambda link: link[0][0])
+        links = []
+        for (at, _), link in self.links[low:high]:
+            before = bisect_left(cited, (at, 0))
+            if not (before and at < cited[before - 1][1]):
+                links.append(link)
+        return links, cited
+
     def is_title(self, first: int, last: int) -> bool:
         """Whether plain[first:last] is all emphasised."""
         wrap = self._by_opener_end.get(self.starts[first])
@@ -115,9 +154,15 @@ class Inline:
         )
 
 
-def read_inline(source: str, offset: int = 0) -> Inline:
+def find_definitions(text: str) -> dict[str, Link]:
+    """The lines such as "[docs]: https://example.org" that reference links point to."""
+    found = _DEFINITION.finditer(text)
+    return {line[1].lower(): Link(line[1], line[2], line.span(2)) for line in found}
+
+
+def read_inline(source: str, offset: int, definitions: Definitions) -> Inline:
     """Strip the markup from `source`, which starts at `offset` in the answer."""
-    scanner = _Scanner(source, offset)
+    scanner = _Scanner(source, offset, definitions)
     position = 0
     while candidate := _MAY_START_TOKEN.search(source, position):
         token = _TOKEN.match(source, candidate.start())
@@ -126,8 +171,11 @@ def read_inline(source: str, offset: int = 0) -> Inline:
 
 
 class _Scanner:
-    def __init__(self, source: str, offset: int) -> None:
+    def __init__(self, source: str, offset: int, definitions: Definitions) -> None:
         self._source = source
+        self._definitions = definitions
+        # The span of each link's label, its target, and the span of that.
+        self._links: list[tuple[Span, str, Span]] = []
         self._offset = offset
         # What stands in the plain text for a span of the source, and whether it is shielded.
         self._edits: list[tuple[int, int, str, bool]] = []
@@ -167,9 +215,7 @@ class _Scanner:
             case "link_start":
                 self._open["["].append((start, end))
             case "link_end":
-                opener = self._open["["].pop() if self._open["["] else None
-                if opener and end - start > 1:
-                    self._pair(opener, (start, end), is_title=False)
+                return self._take_link(start, end)
             case "emphasis":
                 self._take_emphasis(start, end)
             case _:
@@ -194,8 +240,14 @@ class _Scanner:
             starts += [*range(base + position, base + start), *[base + start] * len(text)]
             ends += [*range(base + position + 1, base + start + 1), *[base + end] * len(text)]
             position = end
-        marks = self._wraps, self._citations, self._notes
-        return Inline("".join(plain), "".join(shielded), starts, ends, *marks)
+        text = "".join(plain)
+        links = []
+        for label, target, span in sorted(self._links):
+            first, last = (bisect_left(starts, at) for at in label)
+            words = text[first : min(last, first + _LONGEST_LABEL)].split()
+            links.append((label, Link(" ".join(words), target, span)))
+        marks = self._wraps, self._citations, self._notes, links
+        return Inline(text, "".join(shielded), starts, ends, *marks)
 
     def _placed(self, span: Span) -> Span:
         return self._offset + span[0], self._offset + span[1]
@@ -210,6 +262,30 @@ class _Scanner:
         self._replace(*opener, "")
         self._replace(*closer, "")
         self._wraps.append(Wrap(self._placed(opener), self._placed(closer), is_title))
+
+    def _take_link(self, start: int, end: int) -> int:
+        if not self._open["["]:
+            return end
+        opener = self._open["["].pop()
+        label = self._placed((opener[1], start))
+        if self._source.startswith("(", start + 1, end):
+            self._add_link(label, _TARGET.match(self._source, start + 2, end - 1))
+        elif not self._source.startswith(":", start + 1):
+            named = _REFERENCE.match(self._source, start + 1)
+            name = (named and named[1]) or self._source[max(opener[1], start - 101) : start]
+            if defined := self._definitions.get(name.lower()):
+                self._links.append((label, defined.target, defined.span))
+                self._pair(opener, (start, end := named.end() if named else end), is_title=False)
+                return end
+        if end - start > 1:
+            self._pair(opener, (start, end), is_title=False)
+        return end
+
+    def _add_link(self, label: Span, target: re.Match[str] | None) -> None:
+        if target:
+            self._links.append(
+                (label, target[1].replace("&amp;", "&"), self._placed(target.span(1)))
+            )
 
     def _take_code(self, start: int, end: int) -> int:
         later = self._backticks[end - start]
@@ -243,6 +319,9 @@ class _Scanner:
         self._replace(*token.span(), stand_in)
         openers = self._open[f"<{name}"]
         if closes:
+            if name == "a" and openers:
+                label = self._placed((openers[-1][1], token.start()))
+                self._add_link(label, _HREF.search(self._source, *openers[-1]))
             opener = self._placed(openers.pop()) if openers else None
             is_title = bool(_TITLE_TAG.fullmatch(name))
             self._wraps.append(Wrap(opener, self._placed(token.span()), is_title))

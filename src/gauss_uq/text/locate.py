@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from gauss_uq.text.answer import Claim, ParsedAnswer
+from gauss_uq.text.answer import ParsedAnswer
+from gauss_uq.text.claims import Claim
 from gauss_uq.text.sentences import is_finished
 from gauss_uq.text.thinking import Span, Visible
 from gauss_uq.text.words import has_digit, is_verb, stems, words_of

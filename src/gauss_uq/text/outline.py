@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gauss_uq.text.blocks import Block, Kind, Layout, read_layout
-from gauss_uq.text.inline import Inline
+from gauss_uq.text.inline import Inline, find_definitions
 from gauss_uq.text.pieces import BOLD_LEVEL, Piece, read_pieces
+from gauss_uq.text.refusals import finds_no_answer, is_excuse
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO, affirms, last_question
-from gauss_uq.text.speech import Role, asks_for_details, undecorated
+from gauss_uq.text.speech import Role, asks_for_details, has_refusal, undecorated
 from gauss_uq.text.words import (
     count_verbs,
     has_digit,
@@ -40,13 +41,16 @@ class Outline:
     layout: Layout
     pieces: list[Piece] = field(default_factory=list)
     inlines: dict[Block, Inline] = field(default_factory=dict)
+    # The answer refuses, and any claim in it is only an excuse.
+    only_refuses: bool = False
 
 
 def read_outline(text: str, query: str | None) -> Outline:
     """Read a text that holds no thinking."""
     outline = Outline(read_layout(text))
+    definitions = find_definitions(text)
     for block in outline.layout.blocks:
-        pieces, inline = read_pieces(block, text)
+        pieces, inline = read_pieces(block, text, definitions)
         outline.pieces += pieces
         if inline:
             outline.inlines[block] = inline
@@ -58,6 +62,7 @@ def read_outline(text: str, query: str | None) -> Outline:
     _find_answers_in_titles(outline.pieces, query)
     if len(outline.pieces) == 1 and affirms(outline.pieces[0].text, query):
         outline.pieces[0].role = Role.CLAIM
+    outline.only_refuses = _only_refuses(outline.pieces)
     return outline
 
 
@@ -162,7 +167,7 @@ def _governs(opener: Piece, piece: Piece, previous: Piece) -> bool:
 def _find_sources(pieces: list[Piece], text: str) -> None:
     lines: dict[tuple[Block, int], list[Piece]] = {}
     for piece in pieces:
-        if piece.role is Role.CLAIM:
+        if piece.role is Role.CLAIM and not piece.json_field:
             lines.setdefault((piece.block, piece.line), []).append(piece)
     for line in lines.values():
         is_entry = _is_source(line, text)
@@ -206,7 +211,7 @@ def _find_requests(pieces: list[Piece]) -> None:
     asking = {p for p in pieces if p.ends_in_colon and asks_for_details(p.sentence)}
     for piece in pieces:
         is_item = piece.parent in asking and piece.block.items and piece.role is Role.CLAIM
-        if is_item and not (has_digit(piece.text) or is_clause(piece.text)):
+        if is_item and not (piece.json_field or has_digit(piece.text) or is_clause(piece.text)):
             piece.role = Role.CHAT
 
 
@@ -249,3 +254,18 @@ def _answers(title: str, query: str | None) -> bool:
     if not query or not _ASKS_FOR_A_NAME.match(query.strip()):
         return False
     return not set(stems(title)) & set(stems(query))
+
+
+def _excuses(piece: Piece) -> bool:
+    """Also true of the items under "You could try:"."""
+    lead_in = piece.parent if piece.parent and piece.parent.ends_in_colon else None
+    return is_excuse(piece.text) or bool(lead_in and is_excuse(lead_in.text[:400]))
+
+
+def _only_refuses(pieces: list[Piece]) -> bool:
+    claims = [piece for piece in pieces if piece.role is Role.CLAIM]
+    if not all(_excuses(piece) or finds_no_answer(piece.text) for piece in claims):
+        return False
+    return any(piece.role is Role.REFUSAL for piece in pieces) or any(
+        has_refusal(piece.sentence) or finds_no_answer(piece.text) for piece in claims
+    )

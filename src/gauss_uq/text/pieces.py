@@ -1,11 +1,13 @@
-"""The pieces of one block: its sentences, titles or table row."""
+"""The pieces of one block: its sentences, titles, table row, JSON fields or lines of code."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gauss_uq.text.blocks import Block, Kind
-from gauss_uq.text.inline import Inline, read_inline
+from gauss_uq.text.claims import Link
+from gauss_uq.text.fields import Field, read_fields
+from gauss_uq.text.inline import Definitions, Inline, read_inline
 from gauss_uq.text.sentences import LABEL, MARKER, is_finished, split_lines, split_sentences
 from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import Role, lead_in_claims, read_sentence, undecorated
@@ -31,6 +33,8 @@ _NUMBERED_LABEL = re.compile(
 )
 _ASKS = re.compile(r"(?:how|why|what|when|where|who|which)\b", re.IGNORECASE)
 _LONGEST_TITLE = 12
+# What continues a line, where it isn't a backslash.
+_CONTINUATION = {"powershell": " `", "pwsh": " `", "bat": "^", "batch": "^", "cmd": "^"}
 
 
 @dataclass(eq=False)
@@ -51,26 +55,32 @@ class Piece:
     parent: "Piece | None" = None
     # The answer's own question that it says yes or no to.
     question: str = ""
+    cell_spans: list[Span] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    citations: list[Span] = field(default_factory=list)
+    json_field: Field | None = None
+    # For a line of code, its text. It has no other, so the rules for prose pass it by.
+    code: str = ""
 
     @property
     def ends_in_colon(self) -> bool:
         return self.sentence.endswith((":", "："))
 
 
-def read_pieces(block: Block, text: str) -> tuple[list[Piece], Inline | None]:
+def read_pieces(
+    block: Block, text: str, definitions: Definitions
+) -> tuple[list[Piece], Inline | None]:
     if block.kind is Kind.RULE:
         return [], None
     if block.kind is Kind.CODE:
-        return [Piece(block, block.span, Role.MATERIAL, "")], None
+        return list(_code_lines(block, text)) or [Piece(block, block.span, Role.MATERIAL, "")], None
+    if block.tree:
+        fields = read_fields(block.tree)
+        return [Piece(block, f.node.span, Role.CLAIM, f.text, json_field=f) for f in fields], None
     source = block.source(text)
     if block.kind in (Kind.TABLE_HEAD, Kind.TABLE_ROW):
-        cells = _cells(source)
-        shown = "; ".join(filter(None, cells))
-        role = Role.TITLE if block.kind is Kind.TABLE_HEAD else Role.CLAIM
-        if role is Role.CLAIM and not has_word(shown):
-            role = Role.CHAT
-        return [Piece(block, block.span, role, shown, shown, cells=cells)], None
-    inline = read_inline(source, block.span[0])
+        return [_read_row(block, source, definitions)], None
+    inline = read_inline(source, block.span[0], definitions)
     pieces = []
     for number, line in enumerate(split_lines(inline.shielded)):
         for piece in _read_line(block, inline, *line):
@@ -79,12 +89,36 @@ def read_pieces(block: Block, text: str) -> tuple[list[Piece], Inline | None]:
     return pieces, inline
 
 
-def _cells(row: str) -> list[str]:
-    cells, position = [], int(row.startswith("|"))
-    while position < len(row) and (found := _CELL.match(row, position)):
-        cells.append(_tidy(read_inline(found[0].strip()).plain))
+def _code_lines(block: Block, text: str) -> Iterator[Piece]:
+    continues = _CONTINUATION.get(block.language, "\\")
+    rows: list[Span] = []
+    for line, span in block.code.items():
+        rows.append(span)
+        if not (text.endswith(continues, *span) and line + 1 in block.code):
+            parts = [text[start : end - 1].rstrip() for start, end in rows[:-1]]
+            code = " ".join([*parts, text[slice(*span)]])
+            yield Piece(block, (rows[0][0], span[1]), Role.MATERIAL, "", code=code)
+            rows = []
+
+
+def _read_row(block: Block, source: str, definitions: Definitions) -> Piece:
+    row = Piece(block, block.span, Role.TITLE, "")
+    position = int(source.startswith("|"))
+    while position < len(source) and (found := _CELL.match(source, position)):
+        written = found[0].strip()
+        start = block.span[0] + found.end() - len(found[0].lstrip())
+        inline = read_inline(written, start, definitions)
+        row.cells.append(_tidy(inline.plain))
+        row.cell_spans.append((start, start + len(written)))
+        if inline.plain:
+            links, citations = inline.references(0, len(inline.plain))
+            row.links += links
+            row.citations += citations
         position = found.end() + 1
-    return cells
+    row.text = row.sentence = "; ".join(filter(None, row.cells))
+    if block.kind is Kind.TABLE_ROW:
+        row.role = Role.CLAIM if has_word(row.text) else Role.CHAT
+    return row
 
 
 def _tidy(text: str) -> str:
@@ -104,7 +138,10 @@ def _read_line(block: Block, inline: Inline, start: int, end: int) -> Iterator[P
     if (is_heading and _is_heading(whole)) or (is_bold and _is_bold_title(whole, block)):
         # A bold line in a list item governs that item alone.
         level = block.level or (0 if block.items or whole.endswith(":") else BOLD_LEVEL)
-        yield Piece(block, inline.source_span(start, end), Role.TITLE, whole, whole, level=level)
+        span = inline.source_span(start, end)
+        title = Piece(block, span, Role.TITLE, whole, whole, level=level)
+        title.links, title.citations = inline.references(start, end)
+        yield title
         return
     for first, last in split_sentences(inline.shielded[start + skip : end]):
         first, last = start + skip + first, start + skip + last
@@ -115,7 +152,9 @@ def _read_line(block: Block, inline: Inline, start: int, end: int) -> Iterator[P
         if sentence.startswith("|") and role is Role.CLAIM:
             text = "; ".join(cell.strip() for cell in sentence.split("|") if cell.strip())
         first = start if first == start + skip else first
-        yield Piece(block, inline.source_span(first, last), role, text, sentence)
+        piece = Piece(block, inline.source_span(first, last), role, text, sentence)
+        piece.links, piece.citations = inline.references(first, last)
+        yield piece
 
 
 def _is_heading(text: str) -> bool:

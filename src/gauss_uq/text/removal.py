@@ -68,6 +68,10 @@ def _changes(covering: dict[Piece, list[PlacedFact]]) -> dict[Piece, str]:
         if not facts:
             if piece.text and wording(piece.text) in dropped:
                 changes[piece] = ""
+        elif piece.code or piece.json_field:
+            # No sentence can stand in for a part of either.
+            if not all(fact.kept for fact in facts):
+                changes[piece] = ""
         elif not all(fact.kept for fact in facts):
             kept = [fact for fact in facts if fact.kept and fact not in written]
             written.update(kept)

@@ -1,12 +1,13 @@
 """Takes pieces out of Markdown, or replaces them, and leaves it well formed."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from gauss_uq.text.blocks import Block, Item, Kind
 from gauss_uq.text.inline import Inline
+from gauss_uq.text.json_tree import deletions
 from gauss_uq.text.outline import Outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.sentences import is_finished
@@ -55,6 +56,12 @@ def rewrite(text: str, outline: Outline, changes: dict[Piece, str]) -> str:
         start, end = block.span
         if block in outline.inlines:
             own = list(_Paragraph(text, block, outline.inlines[block]).edits(pieces, changes))
+        elif block.tree:
+            dropped = {p.json_field.node for p in pieces if p.json_field and p in changes}
+            cuts = deletions(block.tree, dropped)
+            own = [(cut[0], cut[1], "") for cut in ([block.span] if cuts is None else cuts)]
+        elif block.kind is Kind.CODE:
+            own = _code_edits(outline.layout.lines, pieces, changes)
         elif changes[pieces[0]] or (block.kind is Kind.TABLE_HEAD and pieces[0] in needed):
             own = [(start, end, _replace_whole(pieces[0], changes[pieces[0]]))]
         else:
@@ -70,6 +77,18 @@ def rewrite(text: str, outline: Outline, changes: dict[Piece, str]) -> str:
         position = max(position, end)
     result = "".join(parts) + text[position:]
     return result if text.endswith(("\n", "\r")) else result.rstrip("\r\n")
+
+
+def _code_edits(lines: list[Span], pieces: list[Piece], changes: dict[Piece, str]) -> list[Edit]:
+    """Delete the changed lines of one block of code, or the block if none would be left."""
+    if all(piece in changes for piece in pieces):
+        return [(*pieces[0].block.span, "")]
+    edits = []
+    for piece in filter(changes.__contains__, pieces):
+        first = bisect_right(lines, piece.span[0], key=lambda line: line[1])
+        last = bisect_left(lines, piece.span[1], key=lambda line: line[1])
+        edits.append((lines[first][0], lines[last][1], ""))
+    return edits
 
 
 def _replace_whole(piece: Piece, replacement: str) -> str:

@@ -35,7 +35,8 @@ class Visible:
         self._starts: list[int] = []
         parts = []
         length = position = 0
-        for start, end in [*_thinking_spans(source), (len(source), len(source))]:
+        self.hidden = list(_thinking_spans(source))
+        for start, end in [*self.hidden, (len(source), len(source))]:
             if start > position:
                 self._source_starts.append(position)
                 self._starts.append(length)
@@ -45,9 +46,9 @@ class Visible:
         self.text = "".join(parts)
 
     def to_source(self, span: Span) -> Span:
-        """Where a non-empty part of the visible text lies in the source."""
+        """Where a part of the visible text lies in the source."""
         first = bisect_right(self._starts, span[0]) - 1
-        last = bisect_left(self._starts, span[1]) - 1
+        last = max(first, bisect_left(self._starts, span[1]) - 1)
         return (
             span[0] + self._source_starts[first] - self._starts[first],
             span[1] + self._source_starts[last] - self._starts[last],
