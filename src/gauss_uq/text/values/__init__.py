@@ -1,0 +1,20 @@
+"""Exact checks: finding the values in a sentence, and comparing values and commands."""
+
+from gauss_uq.text.values.commands import CommandMatch, compare_commands
+from gauss_uq.text.values.compare import closeness, compare_values
+from gauss_uq.text.values.find import find_values
+from gauss_uq.text.values.value import Kind, Relation, Value
+from gauss_uq.text.values.words import Word, command_words
+
+__all__ = [
+    "CommandMatch",
+    "Kind",
+    "Relation",
+    "Value",
+    "Word",
+    "closeness",
+    "command_words",
+    "compare_commands",
+    "compare_values",
+    "find_values",
+]
