@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from gauss_uq.text.values.context import is_plural, read_bound, word_after, word_set, words_before
 from gauss_uq.text.values.figures import CARDINALS, ORDINALS, Figure, add_part, read_figure
-from gauss_uq.text.values.value import Amount, Form, Kind, Value, value_at
 from gauss_uq.text.values.unit_names import SYMBOLS
 from gauss_uq.text.values.units import DURATIONS, Unit, is_money, ratio, read_rate, read_unit
+from gauss_uq.text.values.value import Amount, Form, Kind, Value, value_at
 
 
 class _Term(NamedTuple):

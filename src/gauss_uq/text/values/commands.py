@@ -1,7 +1,7 @@
 """Comparing a command or a line of code with its counterpart in the evidence."""
 
-from gauss_uq.text.values.source_code import compare_code
 from gauss_uq.text.values.shell import compare_shell
+from gauss_uq.text.values.source_code import compare_code
 from gauss_uq.text.values.words import CommandMatch, is_code, split_words
 
 __all__ = ["CommandMatch", "compare_commands"]

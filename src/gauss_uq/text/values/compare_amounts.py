@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from gauss_uq.text.values.units import is_money, ratio, scale_of
 from gauss_uq.text.values.value import (
     CONSISTENT,
     EQUAL,
@@ -14,7 +15,6 @@ from gauss_uq.text.values.value import (
     best,
     different,
 )
-from gauss_uq.text.values.units import is_money, ratio, scale_of
 
 _LOWER, _UPPER = (Bound.AT_LEAST, Bound.OVER), (Bound.AT_MOST, Bound.UNDER)
 # Units that measure different things, yet get written for each other.

@@ -7,6 +7,7 @@ from datetime import date
 from gauss_uq.text.values.amounts import RANGE_LINK
 from gauss_uq.text.values.context import is_plural, read_bound, word_after, word_set, words_before
 from gauss_uq.text.values.figures import ORDINALS, read_figure
+from gauss_uq.text.values.units import read_unit
 from gauss_uq.text.values.value import (
     CONSISTENT,
     EQUAL,
@@ -22,7 +23,6 @@ from gauss_uq.text.values.value import (
     different,
     value_at,
 )
-from gauss_uq.text.values.units import read_unit
 
 
 def _names(words: str, start: int, **others: int) -> dict[str, int]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from gauss_uq.text.values.context import word_set
 from gauss_uq.text.values.expressions import FUNCTIONS, MAX_LENGTH, normalise, parse, variables
-from gauss_uq.text.values.value import Kind, Name, Value, value_at
 from gauss_uq.text.values.units import read_unit
+from gauss_uq.text.values.value import Kind, Name, Value, value_at
 
 _SIGNS = re.compile(r"[=^²³⁴√π\\*×·+]|[\w)]/[\d(]|\d/[A-Za-z]|\)/|[OΘ]\(|(?:sin|cos|tan|ln|sqrt)\(")
 _CHUNK = re.compile(r"(?:\\[^()\[\]\s]|[^\s$,;:\\])+")

@@ -4,8 +4,8 @@ import re
 from urllib.parse import unquote
 
 from gauss_uq.text.values.context import is_plural, word_after, word_set, words_before
-from gauss_uq.text.values.value import Kind, Name, Value, value_at
 from gauss_uq.text.values.units import read_unit
+from gauss_uq.text.values.value import Kind, Name, Value, value_at
 
 _DOMAINS = "com|org|net|edu|gov|io|dev|app|ai|co|info|int|eu|uk|de|fr|ca|au|nz|ie|nl|ch|jp|example"
 _URL = re.compile(
