@@ -10,8 +10,8 @@ from gauss_uq import Result, Scorer
 from gauss_uq.evaluation import metrics
 from gauss_uq.files import Row, read_rows
 from gauss_uq.models.local import NliJudge
-from gauss_uq.models.local.classifier import Pair
 from gauss_uq.models.protocols import Findings
+from gauss_uq.retrieval.passages import Pair
 
 JOBS_AT_ONCE = 2
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gauss_uq.models.protocols import Passage
+from gauss_uq.retrieval.passages import Passage
 from gauss_uq.run import Run
 from gauss_uq.schema import Message, Sampling
 

@@ -3,7 +3,7 @@
 from functools import cache
 
 from gauss_uq.models.local import LocalEmbedder, NliJudge
-from gauss_uq.models.protocols import Passage
+from gauss_uq.retrieval.passages import Passage
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 

@@ -4,39 +4,16 @@ Every model is thread-safe, keeps its work in `run.cache`, counts its cost with 
 calls `run.check()` between model calls.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gauss_uq.retrieval.passages import Passage
 from gauss_uq.run import Run
 from gauss_uq.schema import Message, Sampling
-
-Vectors = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Passage:
-    """Statements taken from one answer, in their order.
-
-    Attributes:
-        text: All of the answer's claims as plain text, without thinking or small talk.
-        statements: The facts to judge or, for a reference, its sentences. Never empty.
-        embedding: Gives `vectors`, and may wait for them. An LLM judge never asks.
-        query: What the answer replies to, if that is known.
-    """
-
-    text: str
-    statements: tuple[str, ...]
-    embedding: Callable[[], Vectors]
-    query: str | None = None
-
-    @property
-    def vectors(self) -> Vectors:
-        """One unit embedding for each statement."""
-        return self.embedding()
 
 
 @dataclass(frozen=True)

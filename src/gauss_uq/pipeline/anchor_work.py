@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.method.arrays import Floats
-from gauss_uq.models.local.premises import closest_sentences
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import AnchorEvidence, Nodes
 from gauss_uq.pipeline.facts import AnchorFacts, FactFinder
 from gauss_uq.pipeline.limits import check_judge_pairs
 from gauss_uq.pipeline.panel import Hearing, Panel
+from gauss_uq.retrieval.v1.premises import closest_sentences
 from gauss_uq.schema import Support, SupportVerdict
 
 

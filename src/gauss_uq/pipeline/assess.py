@@ -7,12 +7,12 @@ from gauss_uq.method.bounds import interval, settling
 from gauss_uq.method.scores import Comparison, Score, luq
 from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.pipeline.explain import explain_details, explain_facts, explain_gaps
-from gauss_uq.pipeline.trial import Trial
+from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
 from gauss_uq.run import Run
 from gauss_uq.schema import Anchors, Convergence, Result, Scale, UsedOptions
 from gauss_uq.schema.fields import METHODS
 
-_Outcome = tuple[Trial, Comparison | None]
+_Outcome = tuple[ReferenceVerdicts, Comparison | None]
 
 
 def assess(
@@ -32,37 +32,37 @@ def assess(
         run: For progress, cancellation and the deadline.
     """
     options, run = options or evidence.options, run or Run()
-    trials = [Trial(evidence, anchor, options) for anchor in evidence.anchors]
-    run.expect("align", sum(len(trial.used) for trial in trials))
+    by_anchor = [ReferenceVerdicts(evidence, anchor, options) for anchor in evidence.anchors]
+    run.expect("align", sum(len(judged.used) for judged in by_anchor))
 
     def on_aligned() -> None:
         run.check()
         run.advance("align")
 
     with run.timed("align"):
-        outcomes = [(trial, trial.compare(workers, on_aligned)) for trial in trials]
-    trial, comparison = min(outcomes, key=_distance) if options.anchor == "medoid" else outcomes[0]
+        outcomes = [(judged, judged.compare(workers, on_aligned)) for judged in by_anchor]
+    judged, comparison = min(outcomes, key=_distance) if options.anchor == "medoid" else outcomes[0]
     score = None if comparison is None else comparison.scores[options.method]
-    scores = _answer_scores(trial, comparison)
+    scores = _answer_scores(judged, comparison)
     return Result(
-        status=trial.status,
+        status=judged.status,
         method=options.method,
         uncertainty=scores[options.method],
         interval=None if score is None else interval(score.by_reference, score.ceiling),
         scores=scores,
-        response=trial.anchor.response,
-        facts=explain_facts(trial, comparison),
+        response=judged.anchor.response,
+        facts=explain_facts(judged, comparison),
         options=options,
         models=evidence.models,
-        sample_counts=trial.sample_counts,
-        warnings=[*evidence.warnings, *explain_gaps(trial)],
+        sample_counts=judged.sample_counts,
+        warnings=[*evidence.warnings, *explain_gaps(judged)],
         usage=evidence.usage,
         timings=evidence.timings | {"align": run.timings["align"]},
         fingerprint=Scale.build(options, evidence.models, evidence.scoring_version).fingerprint,
         scoring_version=evidence.scoring_version,
-        anchors=_anchors(trial, outcomes),
+        anchors=_anchors(judged, outcomes),
         convergence=_convergence(score) if score is not None and options.convergence else None,
-        details=explain_details(trial, comparison),
+        details=explain_details(judged, comparison),
     )
 
 
@@ -71,27 +71,29 @@ def _distance(outcome: _Outcome) -> float:
     return float("inf") if comparison is None else comparison.scores["gauss"].answer
 
 
-def _answer_scores(trial: Trial, comparison: Comparison | None) -> dict[str, float | None]:
-    scores: dict[str, float | None] = dict.fromkeys([*METHODS, *trial.options.baselines])
+def _answer_scores(
+    judged: ReferenceVerdicts, comparison: Comparison | None
+) -> dict[str, float | None]:
+    scores: dict[str, float | None] = dict.fromkeys([*METHODS, *judged.options.baselines])
     if comparison is None:
         return scores
     scores |= {name: score.answer for name, score in comparison.scores.items()}
-    if trial.evidence.luq_verdicts:
-        scores["luq"] = luq(trial.evidence.luq_verdicts)
-    for name, ratings in trial.anchor.self_ratings.items():
+    if judged.evidence.luq_verdicts:
+        scores["luq"] = luq(judged.evidence.luq_verdicts)
+    for name, ratings in judged.anchor.self_ratings.items():
         given = [rating for rating in ratings if rating is not None]
         scores[name] = statistics.fmean(given) if len(given) == len(ratings) else None
     return scores
 
 
-def _anchors(chosen: Trial, outcomes: Sequence[_Outcome]) -> Anchors | None:
+def _anchors(chosen: ReferenceVerdicts, outcomes: Sequence[_Outcome]) -> Anchors | None:
     if chosen.anchor.sample is None:
         return None
     anchors = Anchors(chosen=chosen.anchor.sample)
     if chosen.options.anchor == "all":
         scored = {
-            trial.anchor.sample: comparison.scores[chosen.options.method].answer
-            for trial, comparison in outcomes
+            judged.anchor.sample: comparison.scores[chosen.options.method].answer
+            for judged, comparison in outcomes
             if comparison is not None
         }
         anchors.uncertainties = [scored.get(i) for i in range(len(chosen.evidence.samples))]

@@ -1,10 +1,10 @@
-"""Put a trial's numbers in the result's terms: facts, quotes, details and warnings."""
+"""Put a judged's numbers in the result's terms: facts, quotes, details and warnings."""
 
 import math
 from collections.abc import Iterator
 
 from gauss_uq.method.scores import Comparison
-from gauss_uq.pipeline.trial import Trial
+from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
 from gauss_uq.schema import (
     Coupling,
     Details,
@@ -24,23 +24,23 @@ _QUOTES_PER_VERDICT = 2
 _LONGEST_QUOTE = 500
 
 
-def explain_facts(trial: Trial, comparison: Comparison | None) -> list[Fact]:
-    return [_fact(trial, comparison, index) for index in range(len(trial.anchor.facts))]
+def explain_facts(judged: ReferenceVerdicts, comparison: Comparison | None) -> list[Fact]:
+    return [_fact(judged, comparison, index) for index in range(len(judged.anchor.facts))]
 
 
-def _fact(trial: Trial, comparison: Comparison | None, index: int) -> Fact:
+def _fact(judged: ReferenceVerdicts, comparison: Comparison | None, index: int) -> Fact:
     scores: dict[str, float | None] = dict.fromkeys(METHODS)
     own_uncertainty = None
-    if comparison is not None and trial.has_verdict[index]:
+    if comparison is not None and judged.has_verdict[index]:
         scores = {name: float(score.facts[index]) for name, score in comparison.scores.items()}
         own_uncertainty = float(comparison.own_uncertainty[index])
-    for name, ratings in trial.anchor.self_ratings.items():
+    for name, ratings in judged.anchor.self_ratings.items():
         scores[name] = None if comparison is None else ratings[index]
-    verdicts = trial.verdict_names[index]
+    verdicts = judged.verdict_names[index]
     return Fact(
-        text=trial.anchor.facts[index],
-        span=trial.anchor.spans[index],
-        uncertainty=scores[trial.options.method],
+        text=judged.anchor.facts[index],
+        span=judged.anchor.spans[index],
+        uncertainty=scores[judged.options.method],
         own_uncertainty=own_uncertainty,
         scores=scores,
         supported=verdicts.count("supported"),
@@ -48,37 +48,37 @@ def _fact(trial: Trial, comparison: Comparison | None, index: int) -> Fact:
         not_mentioned=verdicts.count("not_mentioned"),
         unjudged=verdicts.count(None),
         evidence=[
-            *_quotes(trial, index, "contradicted"),
-            *_quotes(trial, index, "supported"),
+            *_quotes(judged, index, "contradicted"),
+            *_quotes(judged, index, "supported"),
         ],
     )
 
 
-def _quotes(trial: Trial, fact: int, verdict: Verdict) -> Iterator[Quote]:
+def _quotes(judged: ReferenceVerdicts, fact: int, verdict: Verdict) -> Iterator[Quote]:
     """Quotes from the references whose judge was surest of this verdict."""
-    sureness = trial.verdicts[fact, :, 0 if verdict == "supported" else 1]
-    agreeing = [r for r, name in enumerate(trial.verdict_names[fact]) if name == verdict]
+    sureness = judged.verdicts[fact, :, 0 if verdict == "supported" else 1]
+    agreeing = [r for r, name in enumerate(judged.verdict_names[fact]) if name == verdict]
     for reference in sorted(agreeing, key=lambda r: -sureness[r])[:_QUOTES_PER_VERDICT]:
-        position = trial.used[reference]
-        quote = trial.evidence.samples[position].quotable[trial.anchor.closest[fact, position]]
+        position = judged.used[reference]
+        quote = judged.evidence.samples[position].quotable[judged.anchor.closest[fact, position]]
         if len(quote) > _LONGEST_QUOTE:
             quote = quote[: _LONGEST_QUOTE - 1] + "…"
-        yield Quote(sample=trial.sample_number(position), verdict=verdict, quote=quote)
+        yield Quote(sample=judged.sample_number(position), verdict=verdict, quote=quote)
 
 
-def explain_gaps(trial: Trial) -> Iterator[ResultWarning]:
+def explain_gaps(judged: ReferenceVerdicts) -> Iterator[ResultWarning]:
     """Warn of too few references, and of verdicts or ratings that are missing."""
-    used = len(trial.used)
+    used = len(judged.used)
     if 0 < used < FEW_SAMPLES:
         yield ResultWarning(
             code="few_samples",
             message=f"Only {counted(used, 'sample')} could be compared, so the scores are "
             f"rough. Use at least {FEW_SAMPLES}; 10 is better.",
         )
-    gaps = sum(verdicts.count(None) for verdicts in trial.verdict_names)
-    dropped = trial.sample_counts.dropped.get("unjudged", 0)
+    gaps = sum(verdicts.count(None) for verdicts in judged.verdict_names)
+    dropped = judged.sample_counts.dropped.get("unjudged", 0)
     if gaps or dropped:
-        unscored = int((~trial.has_verdict).sum())
+        unscored = int((~judged.has_verdict).sum())
         effects = [
             (dropped, f"{counted(dropped, 'sample')} had too few verdicts to be used."),
             (unscored, f"{counted(unscored, 'fact')} got no verdict at all, and so no score."),
@@ -88,7 +88,7 @@ def explain_gaps(trial: Trial) -> Iterator[ResultWarning]:
             code="unjudged_facts",
             message=" ".join([message, *(effect for count, effect in effects if count)]),
         )
-    incomplete = [name for name, ratings in trial.anchor.self_ratings.items() if None in ratings]
+    incomplete = [name for name, ratings in judged.anchor.self_ratings.items() if None in ratings]
     if incomplete:
         yield ResultWarning(
             code="missing_baseline",
@@ -97,54 +97,54 @@ def explain_gaps(trial: Trial) -> Iterator[ResultWarning]:
         )
 
 
-def explain_details(trial: Trial, comparison: Comparison | None) -> Details | None:
-    include = trial.evidence.include
+def explain_details(judged: ReferenceVerdicts, comparison: Comparison | None) -> Details | None:
+    include = judged.evidence.include
     if not include:
         return None
     details = Details()
     if "samples" in include:
-        details.samples = [_sample(trial, position) for position in trial.others]
-    nodes = trial.anchor.nodes
+        details.samples = [_sample(judged, position) for position in judged.others]
+    nodes = judged.anchor.nodes
     if "support" in include and nodes is not None:
         details.facts, details.causal_edges = nodes.statements, nodes.causal_edges
         details.support = [
-            [_support(trial, fact, position) for position in trial.others]
+            [_support(judged, fact, position) for position in judged.others]
             for fact in range(len(nodes.statements))
         ]
     if "couplings" in include and comparison is not None:
-        details.structure = trial.graphs[0].structure.tolist()
-        details.couplings = [_coupling(trial, comparison, r) for r in range(len(trial.used))]
+        details.structure = judged.graphs[0].structure.tolist()
+        details.couplings = [_coupling(judged, comparison, r) for r in range(len(judged.used))]
     return details
 
 
-def _sample(trial: Trial, position: int) -> Sample:
-    sample = trial.evidence.samples[position]
+def _sample(judged: ReferenceVerdicts, position: int) -> Sample:
+    sample = judged.evidence.samples[position]
     if sample.nodes is None:
         return Sample(text=sample.text)
     nodes = sample.nodes
     return Sample(text=sample.text, facts=nodes.statements, causal_edges=nodes.causal_edges)
 
 
-def _support(trial: Trial, fact: int, position: int) -> Support:
-    supported, contradicted = trial.anchor.verdicts[fact, position].tolist()
-    if math.isnan(supported + contradicted) or not trial.evidence.samples[position].is_reference:
+def _support(judged: ReferenceVerdicts, fact: int, position: int) -> Support:
+    supported, contradicted = judged.anchor.verdicts[fact, position].tolist()
+    if math.isnan(supported + contradicted) or not judged.evidence.samples[position].is_reference:
         return None
-    if trial.anchor.yes_no[fact, position]:
+    if judged.anchor.yes_no[fact, position]:
         return float(supported)
     return SupportVerdict(supported=min(supported, 1.0), contradicted=min(contradicted, 1.0))
 
 
-def _coupling(trial: Trial, comparison: Comparison, reference: int) -> Coupling:
+def _coupling(judged: ReferenceVerdicts, comparison: Comparison, reference: int) -> Coupling:
     # `gen_binary` aligns nothing, so it shows the paper's alignment, which uses the same verdicts.
-    method = "gauss_plus" if trial.options.method == "gauss_plus" else "gauss"
+    method = "gauss_plus" if judged.options.method == "gauss_plus" else "gauss"
     alignment = comparison.alignments[method][reference]
-    position = trial.used[reference]
-    nodes = trial.evidence.samples[position].nodes
+    position = judged.used[reference]
+    nodes = judged.evidence.samples[position].nodes
     return Coupling(
-        sample=trial.sample_number(position),
+        sample=judged.sample_number(position),
         facts=[""] if nodes is None else nodes.statements,
-        structure=trial.graphs[1][reference].structure.tolist(),
+        structure=judged.graphs[1][reference].structure.tolist(),
         plan=alignment.plan.tolist(),
         distance=alignment.distance,
-        verdicts=[verdicts[reference] for verdicts in trial.verdict_names],
+        verdicts=[verdicts[reference] for verdicts in judged.verdict_names],
     )

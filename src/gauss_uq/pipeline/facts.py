@@ -6,11 +6,11 @@ from functools import partial
 from itertools import accumulate, pairwise
 
 from gauss_uq.models.once import Once
-from gauss_uq.models.protocols import Passage, Vectors
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import Nodes
 from gauss_uq.pipeline.limits import check_response_facts, check_sample_facts
+from gauss_uq.retrieval.passages import Passage, Vectors
 from gauss_uq.text import Claim, locate_facts
 
 Span = tuple[int, int] | None

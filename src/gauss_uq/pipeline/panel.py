@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.method.arrays import Floats
-from gauss_uq.models.protocols import Findings, Passage
+from gauss_uq.models.protocols import Findings
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.context import Context
 from gauss_uq.pipeline.evidence import Nodes, SampleEvidence
 from gauss_uq.pipeline.facts import FactFinder
 from gauss_uq.pipeline.tasks import Tasks
+from gauss_uq.retrieval.passages import Passage
 
 Position = int | None
 # Answers with claims that arrived together, and so are embedded and judged together.

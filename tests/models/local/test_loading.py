@@ -7,10 +7,10 @@ import pytest
 from gauss_uq.cache import MemoryCache
 from gauss_uq.errors import ModelError
 from gauss_uq.models.local import LocalEmbedder, NliJudge
-from gauss_uq.models.local.classifier import Pair
 from gauss_uq.models.local.files import find_model, is_english_only
 from gauss_uq.models.local.int8.trial import vectors_agree, verdicts_agree
 from gauss_uq.models.local.int8.trial_texts import TRIAL_PAIRS, TRIAL_TEXTS
+from gauss_uq.retrieval.passages import Pair
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 from support.local_models import default_embedder, default_judge

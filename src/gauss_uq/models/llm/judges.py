@@ -16,7 +16,8 @@ from gauss_uq.models.llm.failures import ContextOverflowError
 from gauss_uq.models.llm.reading import Verdict, read_label, read_numbered, read_verdict
 from gauss_uq.models.llm.reliability import Reliability
 from gauss_uq.models.llm.waiting import RunPools
-from gauss_uq.models.protocols import Findings, Passage
+from gauss_uq.models.protocols import Findings
+from gauss_uq.retrieval.passages import Passage
 from gauss_uq.run import Run
 
 _PACKED = struct.Struct("<2d")

@@ -1,7 +1,7 @@
 """An NLI model: a premise and a hypothesis in, three log-probabilities out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from tokenizers import Encoding, Tokenizer
 from gauss_uq.models.local.files import ModelFiles, quiet_transformers
 from gauss_uq.models.local.tokens import plain_tokenizer
 from gauss_uq.models.local.torch_backend import TorchBackend
+from gauss_uq.retrieval.passages import Pair
 
 Forward = Callable[[Sequence[Encoding]], NDArray[np.float32]]
 
@@ -22,11 +23,6 @@ _LABELS = {
 # NLI models are trained on short pairs, and attention costs the square of the length.
 _MAX_WINDOW = 256
 _READS_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "deberta-v2", "electra")
-
-
-class Pair(NamedTuple):
-    premise: str
-    hypothesis: str
 
 
 def label_columns(files: ModelFiles) -> list[int]:

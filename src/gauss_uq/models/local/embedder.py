@@ -10,7 +10,7 @@ from gauss_uq.models.local.model import LocalModel, recall, remember
 from gauss_uq.models.local.tokens import count_tokens, split_to_fit
 from gauss_uq.models.local.torch_backend import torch_backend
 from gauss_uq.models.once import Once
-from gauss_uq.models.protocols import Vectors
+from gauss_uq.retrieval.passages import Vectors
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 

@@ -12,7 +12,7 @@ from gauss_uq.models.local.files import ModelFiles, quiet_transformers
 from gauss_uq.models.local.int8.model import Int8Model
 from gauss_uq.models.local.tokens import plain_tokenizer
 from gauss_uq.models.local.torch_backend import TorchBackend
-from gauss_uq.models.protocols import Vectors
+from gauss_uq.retrieval.passages import Vectors
 
 _MAX_WINDOW = 512
 

@@ -5,8 +5,7 @@ from itertools import islice, tee
 
 import numpy as np
 
-from gauss_uq.models.local.classifier import Classifier, Pair, label_columns, load_torch_classifier
-from gauss_uq.models.local.comparisons import Comparison, compare
+from gauss_uq.models.local.classifier import Classifier, label_columns, load_torch_classifier
 from gauss_uq.models.local.int8.model import Int8Model
 from gauss_uq.models.local.known_pairs import known_pairs_missed
 from gauss_uq.models.local.lanes import shared_lanes
@@ -15,7 +14,9 @@ from gauss_uq.models.local.reader import LogProbabilities, read_pairs
 from gauss_uq.models.local.torch_backend import torch_backend
 from gauss_uq.models.local.verdicts import UNRELATED, weigh
 from gauss_uq.models.once import Once
-from gauss_uq.models.protocols import Findings, Passage
+from gauss_uq.models.protocols import Findings
+from gauss_uq.retrieval.passages import Pair, Passage
+from gauss_uq.retrieval.v1.comparisons import Comparison, compare
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 

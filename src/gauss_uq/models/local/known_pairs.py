@@ -1,6 +1,7 @@
 """Pairs that any working judge gets right."""
 
-from gauss_uq.models.local.classifier import CONTRADICTED, SUPPORTED, Classifier, Pair
+from gauss_uq.models.local.classifier import CONTRADICTED, SUPPORTED, Classifier
+from gauss_uq.retrieval.passages import Pair
 
 _KNOWN = (
     ("The bridge opened in 1932 and carries trains.", "The bridge opened in 1932.", SUPPORTED),

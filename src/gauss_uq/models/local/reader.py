@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
-from gauss_uq.models.local.classifier import CONTRADICTED, NEUTRAL, SUPPORTED, Classifier, Pair
+from gauss_uq.models.local.classifier import CONTRADICTED, NEUTRAL, SUPPORTED, Classifier
 from gauss_uq.models.local.lanes import Lanes, batch_by_length
 from gauss_uq.models.local.tokens import split_to_fit
+from gauss_uq.retrieval.passages import Pair
 from gauss_uq.run import Run
 
 LogProbabilities = NDArray[np.float32]

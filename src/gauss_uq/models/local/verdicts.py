@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from gauss_uq.models.local.classifier import CONTRADICTED, NEUTRAL, SUPPORTED
-from gauss_uq.models.local.comparisons import Comparison
 from gauss_uq.models.local.reader import LogProbabilities
+from gauss_uq.retrieval.v1.comparisons import Comparison
 
 # Stands for the reading of an unrelated pair, which the model would often call a contradiction.
 UNRELATED = np.log(np.array([0.01, 0.03, 0.96], np.float32))

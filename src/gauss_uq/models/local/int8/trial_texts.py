@@ -1,6 +1,6 @@
 """Texts on which int8 is compared with fp32: easy and doubtful cases, short and long."""
 
-from gauss_uq.models.local.classifier import Pair
+from gauss_uq.retrieval.passages import Pair
 
 _CLAIMS = {
     "Ines Varga (4 May 1931 – 9 June 2008) was a Hungarian chemist who taught in Vienna for "

@@ -12,10 +12,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from gauss_uq.models.local.classifier import Pair
-from gauss_uq.models.local.subjects import Sentence, find_subjects, is_same_name
-from gauss_uq.models.local.terms import WEIGHTS, Terms, initialisms, terms_of
-from gauss_uq.models.protocols import Passage
+from gauss_uq.retrieval.passages import Pair, Passage
+from gauss_uq.retrieval.subjects import Sentence, find_subjects, is_same_name
+from gauss_uq.retrieval.terms import WEIGHTS, Terms, initialisms, terms_of
 from gauss_uq.run import Run
 
 _SECOND_SENTENCE = 0.2  # the share of a fact's terms that it must add to the first

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gauss_uq.models.local.terms import FUNCTION_WORDS
+from gauss_uq.retrieval.terms import FUNCTION_WORDS
 
 # The subject comes first, or after a short opening such as "In 1889,".
 _STARTS = r"(?:^|^[^,]{1,80}, )"

@@ -14,7 +14,7 @@ from gauss_uq.pipeline.evidence import AnchorEvidence, Evidence, Nodes
 from gauss_uq.schema import SampleCounts, Status, UsedOptions, Verdict
 
 
-class Trial:
+class ReferenceVerdicts:
     """The references and verdicts behind one anchor's scores.
 
     Attributes:
@@ -73,7 +73,7 @@ class Trial:
 
     @cached_property
     def graphs(self) -> tuple[Graph, list[Graph]]:
-        """The anchor's graph and each used reference's. Only for a trial that is `scored`."""
+        """The anchor's graph and each used reference's. Only when the status is `scored`."""
         assert self.anchor.nodes is not None
         width = self.anchor.nodes.vectors.shape[1]
         no_claim = Nodes(statements=[""], vectors=np.zeros((1, width)))

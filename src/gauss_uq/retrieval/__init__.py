@@ -1,0 +1,1 @@
+"""Finding the parts of a sample or a document that bear on a fact. It calls no model."""
