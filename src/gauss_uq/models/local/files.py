@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,13 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from gauss_uq.errors import GaussError, ModelError
+from gauss_uq.models.local import hub
 from gauss_uq.settings import env_name
 
-logger = logging.getLogger(__name__)
-
-# Hub repositories often hold the same weights in five formats. These are all that we read.
-_WANTED = ("*.json", "*.txt", "*.model", "*.safetensors")
-_UNWANTED = ("onnx/*", "openvino/*")
 _ENGLISH_ONLY = (
     "sentence-transformers/all-*",
     "sentence-transformers/multi-qa-*",
@@ -83,64 +78,31 @@ def find_model(name: str, setting: str) -> ModelFiles:
     if name.startswith(("/", ".", "~")) or name.count("/") > 1:
         raise _error(name, setting, "is not a folder.")
     try:
-        folder = _cached_snapshot(name) or _download(name)
+        folder = hub.snapshot(name, has_modules=setting == "embedder")
     except Exception as error:
         raise _error(
             name,
             setting,
-            f"is not a folder, and can't be downloaded ({_first_line(error)}). Check the name "
-            "and the network; a private model needs HF_TOKEN.",
+            f"is not a folder, and can't be downloaded ({_first_line(_root_cause(error))}). "
+            "Check the name and the network; a private model needs HF_TOKEN.",
         ) from error
     return ModelFiles(name, setting, folder, revision=folder.name)
 
 
 def quiet_transformers() -> None:
     """Turn off the bar that transformers draws whenever it reads weights from disk."""
-    from huggingface_hub import utils as hub
+    from huggingface_hub import utils as hub_utils
     from transformers.utils import logging as transformers_logging
 
     # The same switch covers downloads, which should keep theirs.
-    shows_downloads = not hub.are_progress_bars_disabled()  # type: ignore[attr-defined]
+    shows_downloads = not hub_utils.are_progress_bars_disabled()  # type: ignore[attr-defined]
     transformers_logging.disable_progress_bar()
     if shows_downloads:
-        hub.enable_progress_bars()  # type: ignore[attr-defined]
-
-
-def _cached_snapshot(name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    config = try_to_load_from_cache(name, "config.json")
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    # An interrupted download leaves the small files without the large ones.
-    has_tokenizer = any(folder.glob("tokenizer.json")) or any(folder.glob("vocab.*"))
-    return folder if _has_weights(folder) and has_tokenizer else None
-
-
-def _has_weights(folder: Path) -> bool:
-    index = folder / "model.safetensors.index.json"
-    if index.exists():
-        shards = json.loads(index.read_bytes())["weight_map"].values()
-        return all((folder / shard).exists() for shard in shards)
-    return (folder / "model.safetensors").exists() or (folder / "pytorch_model.bin").exists()
+        hub_utils.enable_progress_bars()  # type: ignore[attr-defined]
 
 
 def _holds_any_weights(folder: Path) -> bool:
     return any(folder.rglob("*.safetensors")) or any(folder.rglob("*.bin"))
-
-
-def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    def fetch(*patterns: str) -> Path:
-        return Path(
-            snapshot_download(name, allow_patterns=list(patterns), ignore_patterns=list(_UNWANTED))
-        )
-
-    logger.info("Downloading %s", name)
-    folder = fetch(*_WANTED)
-    return folder if _has_weights(folder) else fetch("*pytorch_model*.bin")
 
 
 def _folder_revision(folder: Path) -> str:
@@ -156,5 +118,10 @@ def _error(name: str, setting: str, cause: str) -> ModelError:
     return ModelError(f"The model `{name}` ({env_name(setting)}) {cause}")
 
 
-def _first_line(error: Exception) -> str:
+def _root_cause(error: BaseException) -> BaseException:
+    """The hub's client wraps an HTTP status or a refused connection in advice about its cache."""
+    return error if error.__cause__ is None else _root_cause(error.__cause__)
+
+
+def _first_line(error: BaseException) -> str:
     return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
