@@ -57,9 +57,20 @@ def test_a_repeat_is_unread_and_yet_the_same_as_one_that_is_read(http, first, pa
     read = http.post("/filter", content=json.dumps(FILTERING, indent=1)).json()
     assert len(parsed) == 1
     assert len({first, unread["id"], read["id"]}) == 3
-    assert (unread["metadata"], unread["result"]) == (read["metadata"], read["result"])
+    assert unread["metadata"] == read["metadata"]
+    assert unread["result"] == read["result"] | {"job_id": unread["id"]}
     assert (unread["metadata"], unread["result"]["filter"]["text"]) == ({"ticket": 7}, SAFE)
     assert http.get(f"/jobs/{unread['id']}").json() == unread
+
+
+def test_a_result_names_the_job_that_returned_it(http, first):
+    jobs = [
+        http.get(f"/jobs/{first}").json(),
+        http.post("/filter", json=FILTERING).json(),
+        http.post("/filter", json={"job_id": first, "max_uncertainty": 0.5}).json(),
+    ]
+    assert len({job["id"] for job in jobs}) == 3
+    assert [job["result"]["job_id"] for job in jobs] == [job["id"] for job in jobs]
 
 
 def test_idempotency_keys_hold_for_a_repeat(http, first):

@@ -35,7 +35,7 @@ def test_a_silent_workers_job_moves_on_and_its_late_writes_are_refused(jobs, new
     assert (last.payload, last.claim.number) == (b"fresh", 1)
     assert last.succeed(result())
     assert not last.succeed(result(uncertainty=0.0))
-    assert jobs.get(job.id).result == result()
+    assert jobs.get(job.id).result == result(job_id=job.id)
 
 
 def test_a_last_attempt_runs_alone_while_other_workers_carry_on(jobs, new_worker):

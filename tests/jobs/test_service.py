@@ -32,7 +32,8 @@ def test_a_job_goes_from_queued_to_succeeded(jobs, gpu, cpu):
 
     cpu.succeed()
     done = jobs.get(job.id)
-    assert (done.state, done.result, done.metadata) == ("succeeded", result(), metadata)
+    assert (done.state, done.metadata) == ("succeeded", metadata)
+    assert done.result == result(job_id=job.id)
     assert done.created_at == job.created_at <= done.finished_at
 
 

@@ -17,7 +17,7 @@ def test_identical_requests_in_flight_share_their_work(jobs, gpu, cpu):
     attempt.hand_on(b"evidence", 1, gpu.models)
     cpu.succeed()
     first, second = jobs.get(first.id), jobs.get(second.id)
-    assert first.result == result()
+    assert first.result == result(job_id=first.id)
     assert (second.result.filter.text, second.metadata) == (SAFE, {"n": 2})
     assert (second.result.cached, second.result.usage) == (True, Usage())
 
@@ -39,7 +39,7 @@ def test_one_of_two_jobs_leaves_and_the_other_is_whole(jobs, gpu, cpu, method, l
     assert not attempt.revoked
     attempt.hand_on(b"evidence", 1, gpu.models)
     cpu.succeed()
-    assert jobs.get(pair[1 - leaver].id).result == result()
+    assert jobs.get(pair[1 - leaver].id).result == result(job_id=pair[1 - leaver].id)
     if method == "cancel":
         left = jobs.get(pair[leaver].id)
         assert (left.state, left.result) == ("canceled", None)
@@ -72,7 +72,7 @@ def test_a_repeat_is_answered_from_the_cache_in_one_round_trip(jobs, redis, comp
                 commands.append(sent)
     assert len(commands) == 1
     assert repeat.id != first.id
-    assert repeat.result == result(cached=True, usage={}, timings={})
+    assert repeat.result == result(job_id=repeat.id, cached=True, usage={}, timings={})
     assert jobs.get(repeat.id) == repeat
     assert jobs.submit(body(options={"cache": False})).state == "queued"
 

@@ -106,6 +106,7 @@ class JobRecord(BaseModel):
         if self.stored_result is None:
             return None
         result = Result.model_validate_json(self.stored_result)
+        result.job_id = self.id  # not stored, since jobs share their work's result
         if self.reused:
             result.cached, result.usage, result.timings = True, Usage(), {}
         return result

@@ -10,6 +10,7 @@ from gauss_uq.schema.request import Sample, Support
 
 Status = Literal["scored", "abstained", "no_claims", "insufficient_samples"]
 Verdict = Literal["supported", "contradicted", "not_mentioned"]
+FactVerdict = Literal["supported", "contradicted", "disputed", "unverified"]
 WarningCode = Literal[
     "calibration_conditions",
     "decomposition_fallback",
@@ -45,6 +46,30 @@ class Quote(BaseModel):
     quote: str = Field(description="The sample's sentence that is closest to the fact.")
 
 
+class Mark(BaseModel):
+    """The words of a fact that are at fault."""
+
+    span: tuple[int, int] = Field(
+        description="Half-open code-point offsets into `response`.", examples=[[33, 37]]
+    )
+    text: str = Field(description="The response's text in that span.", examples=["1959"])
+    expected: str | None = Field(
+        None,
+        description="What the evidence says instead; null if it agrees on nothing.",
+        examples=["1973"],
+    )
+
+
+class Unchecked(BaseModel):
+    """A visible part of the response that no fact covers, so no score vouches for it."""
+
+    span: tuple[int, int] = Field(
+        description="Half-open code-point offsets into `response`.", examples=[[0, 15]]
+    )
+    text: str = Field(description="The response's text in that span.", examples=["Great question!"])
+    reason: str = Field(description="Why it wasn't checked.", examples=["small_talk"])
+
+
 class Fact(BaseModel):
     """One fact of the response, and how far the samples bear it out."""
 
@@ -61,6 +86,17 @@ class Fact(BaseModel):
     )
     probability_false: float | None = Field(
         None, description="Null without a calibration.", examples=[0.62]
+    )
+    verdict: FactVerdict | None = Field(
+        None,
+        description="`disputed`: the evidence is split. `unverified`: it is silent. "
+        "Null if the fact has no score.",
+        examples=["contradicted"],
+    )
+    marks: list[Mark] = Field(
+        [],
+        description="The words at fault. Empty if the fact has no span.",
+        examples=[[{"span": [33, 37], "text": "1959", "expected": "1973"}]],
     )
     scores: dict[str, float | None] = Field(description="The fact's score by each method.")
     supported: int = Field(description="Samples that support it.")
@@ -175,12 +211,22 @@ class Result(BaseModel):
     status: Status = Field(description="Whether the answer could be scored, and if not, why.")
     method: Method = Field(description="The score in `uncertainty`.")
     uncertainty: float | None = Field(description="The answer's score. Higher is more uncertain.")
+    risk: float | None = Field(
+        None,
+        description="From 0 to 1: how likely the answer is to hold at least one wrong fact.",
+        examples=[0.97],
+    )
     interval: tuple[float, float] | None = Field(
         description="A 95% interval for it. Null with one reference."
     )
     scores: dict[str, float | None] = Field(description="The answer's score by each method.")
     response: str = Field(description="The answer that was scored.")
     facts: list[Fact] = Field(description="Its facts, in order.")
+    unchecked: list[Unchecked] = Field(
+        [],
+        description="The visible parts of the response that no fact covers, in order.",
+        examples=[[{"span": [0, 15], "text": "Great question!", "reason": "small_talk"}]],
+    )
     options: UsedOptions = Field(description="The options used.")
     models: UsedModels = Field(description="The models used.")
     sample_counts: SampleCounts = Field(description="The references used, and those dropped.")
@@ -188,6 +234,11 @@ class Result(BaseModel):
     usage: Usage = Field(description="The model work done.")
     timings: dict[str, float] = Field(description="Seconds in each stage, summed over threads.")
     cached: bool = Field(False, description="True if the whole result came from the cache.")
+    job_id: str | None = Field(
+        None,
+        description="The job that returned it, which `/filter` takes. Null in process.",
+        examples=["3f9c2d7e5b1a48c6a0d4e8f27b6c9a15"],
+    )
     fingerprint: str = Field(description="Scores are comparable when their fingerprints match.")
     scoring_version: int = Field(description="The version of the scoring and the prompts.")
     anchors: Anchors | None = Field(None, description="Null if the request had a `response`.")
