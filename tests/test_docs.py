@@ -64,6 +64,7 @@ def test_the_public_names():
         "FilterRequest",
         "GaussError",
         "Job",
+        "Judge",
         "Result",
         "ScoreRequest",
         "Scorer",

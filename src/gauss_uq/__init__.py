@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gauss_uq.client import AsyncClient, Client
     from gauss_uq.errors import GaussError
+    from gauss_uq.models.protocols import Judge
     from gauss_uq.pipeline.scorer import Scorer
     from gauss_uq.schema import (
         Calibration,
@@ -30,6 +31,7 @@ __all__ = [
     "FilterRequest",
     "GaussError",
     "Job",
+    "Judge",
     "Result",
     "ScoreRequest",
     "Scorer",
@@ -41,6 +43,7 @@ _HOMES = dict.fromkeys(__all__, "schema") | {
     "AsyncClient": "client",
     "Client": "client",
     "GaussError": "errors",
+    "Judge": "models.protocols",
     "Scorer": "pipeline.scorer",
     "Settings": "settings",
 }

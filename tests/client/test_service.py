@@ -99,7 +99,7 @@ def test_jobs_that_no_worker_takes():
 
 
 def test_the_manuals_examples_run(service, scorer, monkeypatch, capsys):
-    monkeypatch.setattr(gauss_uq, "Scorer", lambda: nullcontext(scorer), raising=False)
+    monkeypatch.setattr(gauss_uq, "Scorer", lambda **_: nullcontext(scorer), raising=False)
     page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
     code = "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     exec(code.replace("http://127.0.0.1:8000", service.url), {})

@@ -78,15 +78,21 @@ def test_twenty_facts_and_ten_references_take_twelve_calls_besides_sampling(llm,
     assert result.usage.llm_calls - len(llm.calls_of("sample")) == 12
 
 
-def test_a_sample_is_judged_while_another_is_still_being_written(llm, scorer):
+def test_the_response_is_decomposed_while_the_samples_are_being_written(llm, scorer):
     def sample(seed):
-        if seed == 2:
-            llm.wait_until(lambda: any(biography(0)[:27] in call.prompt for call in llm.calls))
+        llm.wait_until(lambda: llm.calls_of("decompose"))
         return biography(seed)
 
-    llm.sample, llm.max_n = sample, 1
-    result = scorer.score(query=QUERY, response=RESPONSE, n_samples=3, sampling={"seed": 0})
+    llm.sample = sample
+    result = scorer.score(query=QUERY, response=RESPONSE, n_samples=3)
     assert result.sample_counts.used == 3
+
+
+@pytest.mark.parametrize("anchor", ["first", "medoid"])
+def test_a_sample_is_decomposed_once_even_with_no_cache(llm, scorer, anchor):
+    options = {"decompose": "all", "anchor": anchor, "cache": False}
+    scorer.score(query=QUERY, n_samples=2, options=options)
+    assert len(llm.calls_of("decompose")) == 3
 
 
 def test_the_rest_are_scored_when_some_samples_fail(llm, scorer):

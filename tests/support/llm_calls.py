@@ -16,7 +16,7 @@ TRUE, FALSE, ABSENT = (
 
 def passage(*statements, query=None):
     vectors = np.zeros((len(statements), 1), dtype=np.float32)
-    return Passage("\n".join(statements), statements, lambda: vectors, query)
+    return Passage("\n".join(statements), statements, vectors, query)
 
 
 def draw(llms, count=1, run=None, prompt="Who was Ada Verne?", **sampling):

@@ -20,4 +20,4 @@ def default_judge():
 
 def passage(*statements, query=None):
     vectors = default_embedder().embed(statements, Run())
-    return Passage(" ".join(statements), statements, lambda: vectors, query)
+    return Passage(" ".join(statements), statements, vectors, query)

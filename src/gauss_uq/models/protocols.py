@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gauss_uq.retrieval.passages import Passage
 from gauss_uq.run import Run
@@ -42,6 +42,29 @@ class Findings:
 
 
 class Judge(Protocol):
+    """A judge of your own, for `Scorer(judge=...)`. It is called from one thread at a time."""
+
+    @property
+    def name(self) -> str:
+        """Part of the fingerprint, so change it whenever the judge's verdicts change."""
+
+    def judge(self, facts: list[str], references: list[str]) -> ArrayLike:
+        """How likely each reference is to support each fact, and to contradict it.
+
+        Args:
+            facts: The statements of one answer, in their order.
+            references: Other answers, as plain text with one sentence on each line.
+
+        Returns:
+            Nested lists or an array of shape (facts, references, 2). Each pair holds the
+            probabilities of support and of contradiction, with a sum of at most 1.
+            (0, 0) means that the reference doesn't mention the fact, and NaN means no verdict.
+        """
+
+
+class PassageJudge(Protocol):
+    """A judge as the pipeline calls it."""
+
     @property
     def name(self) -> str: ...
 

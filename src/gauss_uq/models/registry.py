@@ -4,9 +4,10 @@ import threading
 from contextlib import suppress
 
 from gauss_uq.errors import GaussError
+from gauss_uq.models.custom_judge import CustomJudge
 from gauss_uq.models.llm import LLMs
 from gauss_uq.models.local import LocalEmbedder, NliJudge
-from gauss_uq.models.protocols import Judge
+from gauss_uq.models.protocols import Judge, PassageJudge
 from gauss_uq.run import Run
 from gauss_uq.schema import JudgeKind
 from gauss_uq.settings import Settings
@@ -17,13 +18,21 @@ _EARLY_CHECK_SECONDS = 20
 class Models:
     """Every model that the settings name. Each loads or connects when it is first needed."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, judge: Judge | None = None) -> None:
         self.settings = settings
+        self._custom_judge = None if judge is None else CustomJudge(judge)
         self.embedder = LocalEmbedder(settings)
         self.nli = NliJudge(settings)
         self.llms = LLMs(settings)
 
-    def judge(self, kind: JudgeKind) -> Judge:
+    @property
+    def custom_judge_name(self) -> str | None:
+        return None if self._custom_judge is None else self._custom_judge.name
+
+    def judge(self, kind: JudgeKind) -> PassageJudge:
+        """The judge of that kind. A user's own judge takes the place of every kind."""
+        if self._custom_judge is not None:
+            return self._custom_judge
         return self.nli if kind == "nli" else self.llms.judge(kind)
 
     def judge_is_reliable(self, kind: JudgeKind, run: Run) -> bool:

@@ -1,26 +1,33 @@
 """The answers of one request, sent or drawn, split into claims."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gauss_uq.models.protocols import Draw, Sampler
+from gauss_uq.models.protocols import Draw
+from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.evidence import SampleState
 from gauss_uq.pipeline.limits import check_sample_facts
+from gauss_uq.pipeline.plan import Plan
 from gauss_uq.run import Run
-from gauss_uq.schema import Sample, Sampling, ScoreRequest
-from gauss_uq.settings import Settings
+from gauss_uq.schema import Sample, ScoreRequest
 from gauss_uq.text import Claim, ParsedAnswer, drop_unfinished_sentence, parse_answer
 
 
 @dataclass(frozen=True)
 class Answer:
-    """One answer. `position` is its place among the samples, or None for the `response`."""
+    """One answer.
+
+    Attributes:
+        position: Its place among the samples, or None for the `response`.
+        failure: Why it couldn't be drawn.
+        atomic_facts: The decomposer's facts for each claim, once it has been asked.
+    """
 
     position: int | None
     source: Sample
     parsed: ParsedAnswer
     failure: str | None = None
+    atomic_facts: list[list[str]] | None = None
 
     @property
     def claims(self) -> Sequence[Claim]:
@@ -32,6 +39,14 @@ class Answer:
         if self.parsed.is_refusal:
             return []
         return [claim.statement for claim in self.claims] or self.source.facts or []
+
+    @property
+    def node_statements(self) -> list[str]:
+        """The nodes of its graph when it is a reference. A judge still reads its sentences."""
+        if self.atomic_facts is None:
+            return self.source.facts or self.sentences
+        by_claim = zip(self.claims, self.atomic_facts, strict=True)
+        return [fact for claim, facts in by_claim for fact in facts or [claim.statement]]
 
     @property
     def is_blank(self) -> bool:
@@ -54,58 +69,26 @@ def read_response(request: ScoreRequest, run: Run) -> Answer | None:
     return _read(None, source, request, run)
 
 
-def read_samples(request: ScoreRequest, settings: Settings, run: Run) -> list[Answer]:
-    answers = []
-    for position, source in enumerate(request.sample_objects):
-        answers.append(_read(position, source, request, run))
-        check_sample_facts(len(answers[-1].claims), position, settings)
-    return answers
+def draw(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> list[Answer]:
+    """The samples in their order: the request's own, or new ones from the generator."""
+    samples: dict[int, Answer] = {}
 
+    def add(position: int, source: Sample, failure: str | None = None) -> None:
+        samples[position] = _read(position, source, request, run, failure)
+        check_sample_facts(len(samples[position].claims), position, models.settings)
 
-def draw_samples(
-    request: ScoreRequest,
-    sampler: Sampler,
-    sampling: Sampling,
-    count: int,
-    settings: Settings,
-    run: Run,
-) -> Iterator[Answer]:
-    """Yield each drawn answer as it arrives."""
-    run.expect("sample", count)
-    with run.timed("sample"):
-        for draw in sampler.draw(request.prompt, sampling, count, run):
-            source = Sample(text=_finished_text(draw, run))
-            failure = (draw.error or "no reply") if draw.text is None else None
-            answer = _read(draw.index, source, request, run, failure)
-            check_sample_facts(len(answer.claims), draw.index, settings)
-            run.advance("sample")
-            yield answer
-
-
-def warn_about_samples(response: Answer | None, samples: Sequence[Answer], run: Run) -> None:
-    failures = [sample.failure for sample in samples if sample.failure]
-    if failures:
-        run.warn(
-            "failed_samples",
-            f"{len(failures)} of {len(samples)} samples failed, and are left out: {failures[0]}",
-        )
-    usable = [sample for sample in samples if not sample.is_blank]
-    refusals = sum(sample.parsed.is_refusal for sample in usable)
-    if refusals:
-        run.warn(
-            "refusing_samples",
-            f"{refusals} of {len(usable)} samples refuse to answer. "
-            "They count as mentioning nothing, since a model that refuses is unsure.",
-        )
-    texts = Counter(tuple(sample.sentences) for sample in usable if sample.sentences)
-    copies = max(texts.values(), default=0)
-    only_the_response = response is not None and list(texts) == [tuple(response.sentences)]
-    if (copies > 1 and 2 * copies > len(usable)) or only_the_response:
-        run.warn(
-            "identical_samples",
-            f"{copies} of {len(usable)} samples repeat one answer, so their agreement may mean "
-            "little. Draw them at a temperature near 1, each with its own seed.",
-        )
+    if (sampling := plan.options.sampling) is None:
+        for position, source in enumerate(request.sample_objects):
+            add(position, source)
+    else:
+        sampler = models.llms.sampler(sampling.model)
+        run.expect("sample", plan.draws)
+        with run.timed("sample"):
+            for drawn in sampler.draw(request.prompt, sampling, plan.draws, run):
+                failure = (drawn.error or "no reply") if drawn.text is None else None
+                add(drawn.index, Sample(text=_finished_text(drawn, run)), failure)
+                run.advance("sample")
+    return [samples[position] for position in sorted(samples)]
 
 
 def _read(
@@ -120,10 +103,10 @@ def _read(
         return Answer(position, source, parse_answer(source.text, request.question), failure)
 
 
-def _finished_text(draw: Draw, run: Run) -> str:
+def _finished_text(drawn: Draw, run: Run) -> str:
     # JSON can carry a lone surrogate, which nothing further on could store.
-    text = (draw.text or "").encode(errors="replace").decode()
-    if not draw.truncated:
+    text = (drawn.text or "").encode(errors="replace").decode()
+    if not drawn.truncated:
         return text
     run.warn(
         "truncated_sample",

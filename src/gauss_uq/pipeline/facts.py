@@ -1,142 +1,117 @@
-"""Find an answer's facts, and make them the nodes of its graph."""
+"""Find an anchor's facts: those that the request supplies, the decomposer's, or its sentences."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import accumulate, pairwise
+from dataclasses import dataclass, replace
+from typing import Self
 
-from gauss_uq.models.once import Once
+from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.answers import Answer
-from gauss_uq.pipeline.context import Context
-from gauss_uq.pipeline.evidence import Nodes
-from gauss_uq.pipeline.limits import check_response_facts, check_sample_facts
-from gauss_uq.retrieval.passages import Passage, Vectors
+from gauss_uq.pipeline.limits import check_response_facts
+from gauss_uq.pipeline.plan import Plan
+from gauss_uq.pipeline.retrieve import embed, to_passage
+from gauss_uq.run import Run
 from gauss_uq.text import Claim, locate_facts
 
-Span = tuple[int, int] | None
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class AnchorFacts:
-    """The facts to score: as users see them, where they stand, and as the models read them."""
+class AnchorFact(Claim):
+    """A claim to score. `span` is None for a supplied fact that has no place in the text."""
 
-    texts: list[str]
-    spans: list[Span]
-    passage: Passage
+    span: Span | None  # type: ignore[assignment]
+
+    @classmethod
+    def of(cls, claim: Claim) -> Self:
+        return cls(**vars(claim))
 
 
-class FactFinder:
-    """Takes the facts that the request supplies, or asks the decomposer, or uses sentences."""
+def decompose(answer: Answer, query: str | None, models: Models, run: Run) -> Answer:
+    """The answer with its `atomic_facts`. One that has facts already costs no call."""
+    if answer.source.facts or answer.atomic_facts is not None or not answer.sentences:
+        return answer
+    with run.stage("decompose"):
+        facts = models.llms.decomposer().decompose(answer.sentences, query, run)
+    return replace(answer, atomic_facts=facts)
 
-    def __init__(self, context: Context) -> None:
-        self._plan, self._models, self._run = context.plan, context.models, context.run
-        self._query = context.request.question
-        self._decompositions: dict[int | None, Once[list[list[str]]]] = {}
 
-    def passages(self, answers: Sequence[Answer]) -> list[Passage]:
-        """The answers' sentences. Each answer must have some."""
-        return self._passages([(answer, answer.sentences) for answer in answers])
+def decompose_anchor(
+    anchor: Answer, query: str | None, plan: Plan, models: Models, run: Run
+) -> Answer:
+    """As `decompose`, if the plan asks for it. Raises LimitExceededError for too many claims."""
+    if anchor.source.facts is not None or not anchor.has_facts:
+        return anchor
+    check_response_facts(len(anchor.claims), models.settings)
+    return anchor if plan.options.decompose == "none" else decompose(anchor, query, models, run)
 
-    def of_anchor(self, answer: Answer) -> AnchorFacts:
-        if answer.source.facts is not None:
-            texts = answer.source.facts
-            spans, statements = self._place(texts, answer)
+
+def find_facts(
+    anchor: Answer, query: str | None, plan: Plan, models: Models, run: Run
+) -> list[AnchorFact]:
+    """The facts to score, in their order. There are none in a refusal or in small talk."""
+    if not anchor.has_facts:
+        return []
+    anchor = decompose_anchor(anchor, query, plan, models, run)
+    if anchor.source.facts is not None:
+        facts = _place(anchor.source.facts, anchor, run)
+    elif anchor.atomic_facts is not None:
+        facts = _faithful_facts(anchor, anchor.atomic_facts, query, plan, models, run)
+    else:
+        facts = [AnchorFact.of(claim) for claim in anchor.claims]
+    check_response_facts(len(facts), models.settings)
+    return facts
+
+
+def _place(texts: list[str], anchor: Answer, run: Run) -> list[AnchorFact]:
+    with run.timed("text"):
+        spans = locate_facts(texts, anchor.source.text, anchor.parsed)
+    # A supplied fact that is one of the claims is read with that claim's context.
+    claims = {(fact.text, fact.span): fact for fact in map(AnchorFact.of, anchor.claims)}
+    return [
+        claims.get((text, span)) or AnchorFact(text=text, span=span, statement=text)
+        for text, span in zip(texts, spans, strict=True)
+    ]
+
+
+def _faithful_facts(
+    anchor: Answer,
+    facts_by_claim: list[list[str]],
+    query: str | None,
+    plan: Plan,
+    models: Models,
+    run: Run,
+) -> list[AnchorFact]:
+    """Each sentence's atomic facts; the sentence itself if the answer doesn't say them all."""
+    every_fact = [fact for facts in facts_by_claim for fact in facts]
+    check_response_facts(len(every_fact), models.settings)
+    unfaithful = _unsupported(anchor, every_fact, query, plan, models, run)
+    found: list[AnchorFact] = []
+    for claim, facts in zip(anchor.claims, facts_by_claim, strict=True):
+        if facts and unfaithful.isdisjoint(facts):
+            found += [AnchorFact(text=fact, span=claim.span, statement=fact) for fact in facts]
         else:
-            check_response_facts(len(answer.claims), self._models.settings)
-            decomposed = self._plan.options.decompose != "none"
-            claims = self._faithful_facts(answer) if decomposed else answer.claims
-            texts, statements = [c.text for c in claims], [c.statement for c in claims]
-            spans = [claim.span for claim in claims]
-        check_response_facts(len(texts), self._models.settings)
-        [passage] = self._passages([(answer, statements)])
-        return AnchorFacts(texts, spans, passage)
-
-    def of_reference(self, answer: Answer, sentences: Passage) -> Nodes:
-        """A reference's nodes. Judges read its sentences, so these shape only its graph."""
-        statements = answer.source.facts
-        if not statements and self._plan.options.decompose == "all":
-            statements = [
-                fact
-                for claim, facts in zip(answer.claims, self._decompose(answer), strict=True)
-                for fact in facts or [claim.statement]
-            ]
-            check_sample_facts(len(statements), answer.position or 0, self._models.settings)
-        passage = self._passages([(answer, statements)])[0] if statements else sentences
-        return self.nodes(answer, passage)
-
-    def nodes(self, answer: Answer, passage: Passage) -> Nodes:
-        edges = answer.source.causal_edges
-        if edges is None and self._plan.options.structure == "causal":
-            with self._run.stage("decompose"):
-                edges = self._models.llms.decomposer().causal_edges(passage.statements, self._run)
-        return Nodes(
-            statements=list(passage.statements), vectors=passage.vectors, causal_edges=edges
+            found.append(AnchorFact.of(claim))
+    if unfaithful:
+        sentences = sum(not unfaithful.isdisjoint(facts) for facts in facts_by_claim)
+        run.warn(
+            "unfaithful_facts",
+            f"For {sentences} of {len(anchor.claims)} sentences, the decomposer wrote a fact "
+            "that the answer doesn't bear out. Those sentences are scored whole.",
         )
+    return found
 
-    def _place(self, facts: list[str], answer: Answer) -> tuple[list[Span], list[str]]:
-        with self._run.timed("text"):
-            spans = locate_facts(facts, answer.source.text, answer.parsed)
-        # A supplied fact that is one of the claims is read with that claim's context.
-        context: dict[tuple[str, Span], str] = {
-            (claim.text, claim.span): claim.statement for claim in answer.claims
-        }
-        return spans, [context.get(placed, placed[0]) for placed in zip(facts, spans, strict=True)]
 
-    def _decompose(self, answer: Answer) -> list[list[str]]:
-        def ask() -> list[list[str]]:
-            with self._run.stage("decompose"):
-                decomposer = self._models.llms.decomposer()
-                return decomposer.decompose(answer.sentences, self._query, self._run)
-
-        # A sample may be wanted as an anchor and as a reference at the same moment.
-        return self._decompositions.setdefault(answer.position, Once(ask))()
-
-    def _faithful_facts(self, answer: Answer) -> list[Claim]:
-        """Each sentence's atomic facts; the sentence itself if the answer doesn't say them all."""
-        facts_by_claim = self._decompose(answer)
-        check_response_facts(sum(map(len, facts_by_claim)), self._models.settings)
-        unfaithful = self._unsupported(answer, [f for facts in facts_by_claim for f in facts])
-        found: list[Claim] = []
-        for claim, facts in zip(answer.claims, facts_by_claim, strict=True):
-            if facts and unfaithful.isdisjoint(facts):
-                found += [Claim(text=fact, span=claim.span, statement=fact) for fact in facts]
-            else:
-                found.append(claim)
-        if unfaithful:
-            sentences = sum(not unfaithful.isdisjoint(facts) for facts in facts_by_claim)
-            self._run.warn(
-                "unfaithful_facts",
-                f"For {sentences} of {len(answer.claims)} sentences, the decomposer wrote a fact "
-                "that the answer doesn't bear out. Those sentences are scored whole.",
-            )
-        return found
-
-    def _unsupported(self, answer: Answer, facts: list[str]) -> set[str]:
-        verbatim = set(answer.sentences)
-        doubtful = [fact for fact in facts if fact not in verbatim]
-        if not doubtful:
-            return set()
-        # A judge that agrees with everything would also agree with an invented fact.
-        is_reliable = self._models.judge_is_reliable(self._plan.judge, self._run)
-        kind = self._plan.judge if is_reliable else "nli"
-        claimed, own = self._passages([(answer, doubtful), (answer, answer.sentences)])
-        support = self._models.judge(kind).judge(claimed, [own], self._run).verdicts[:, 0, 0]
-        return {fact for fact, e in zip(doubtful, support, strict=True) if not e >= 0.5}
-
-    def _passages(self, groups: Sequence[tuple[Answer, list[str]]]) -> list[Passage]:
-        """All are embedded in one batch, when the first is asked for its vectors."""
-
-        def embed() -> Vectors:
-            texts = [statement for _, statements in groups for statement in statements]
-            with self._run.stage("embed"):
-                return self._models.embedder.embed(texts, self._run)
-
-        def rows(start: int, end: int) -> Vectors:
-            return vectors()[start:end]
-
-        vectors = Once(embed)
-        bounds = pairwise(accumulate((len(statements) for _, statements in groups), initial=0))
-        return [
-            Passage("\n".join(answer.sentences), tuple(texts), partial(rows, *place), self._query)
-            for (answer, texts), place in zip(groups, bounds, strict=True)
-        ]
+def _unsupported(
+    anchor: Answer, facts: list[str], query: str | None, plan: Plan, models: Models, run: Run
+) -> set[str]:
+    """The facts that the anchor's own text doesn't bear out."""
+    verbatim = set(anchor.sentences)
+    doubtful = [fact for fact in facts if fact not in verbatim]
+    if not doubtful:
+        return set()
+    # A judge that agrees with everything would also agree with an invented fact.
+    kind = plan.judge if models.judge_is_reliable(plan.judge, run) else "nli"
+    embeddings = embed(doubtful + anchor.sentences, models, run)
+    claimed = to_passage(anchor, doubtful, embeddings, query)
+    own = to_passage(anchor, anchor.sentences, embeddings, query)
+    support = models.judge(kind).judge(claimed, [own], run).verdicts[:, 0, 0]
+    return {fact for fact, e in zip(doubtful, support, strict=True) if not e >= 0.5}

@@ -1,210 +1,203 @@
 """The first half of the pipeline: all model work, from a request to its evidence."""
 
-from collections.abc import Iterator
-from functools import partial
-from statistics import median_low
+from collections.abc import Sequence
+from itertools import chain
 
-from gauss_uq.method.arrays import Floats
 from gauss_uq.models.registry import Models
-from gauss_uq.pipeline.anchor_work import AnchorWork
-from gauss_uq.pipeline.answers import (
-    Answer,
-    draw_samples,
-    read_response,
-    read_samples,
+from gauss_uq.pipeline.anchors import choose_anchors
+from gauss_uq.pipeline.answers import Answer, draw, read_response
+from gauss_uq.pipeline.baselines import judge_for_luq, rate_own_facts
+from gauss_uq.pipeline.check import CheckedFacts, check_facts
+from gauss_uq.pipeline.evidence import AnchorEvidence, Evidence, Nodes, SampleEvidence
+from gauss_uq.pipeline.facts import AnchorFact, decompose, decompose_anchor, find_facts
+from gauss_uq.pipeline.limits import check_judge_pairs, check_sample_facts
+from gauss_uq.pipeline.parallel import parallel_map, side_by_side
+from gauss_uq.pipeline.plan import Plan, configured_models, plan_request
+from gauss_uq.pipeline.retrieve import Embeddings, embed, vectors_of
+from gauss_uq.pipeline.warnings import (
     warn_about_samples,
+    warn_of_language,
+    warn_of_unreliable_judge,
+    warn_of_unscored_claims,
 )
-from gauss_uq.pipeline.context import Context
-from gauss_uq.pipeline.evidence import AnchorEvidence, Evidence
-from gauss_uq.pipeline.facts import FactFinder
-from gauss_uq.pipeline.limits import check_judge_pairs
-from gauss_uq.pipeline.panel import Hearing, Panel
-from gauss_uq.pipeline.plan import configured_models, plan_request
-from gauss_uq.pipeline.tasks import Tasks
 from gauss_uq.run import Run
 from gauss_uq.schema import SCORING_VERSION, ScoreRequest, UsedModels
-from gauss_uq.text import count_uncovered, looks_english
 
 
 def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
-    """Sample, split, embed and judge. Each step starts as soon as its inputs are there.
+    """Draw the samples, find the facts, embed both, and check each fact against each sample.
 
     Raises:
         GaussError: The request can't be met, a model failed, or the run was stopped.
     """
-    plan = plan_request(request, models.settings)
-    with Tasks(run) as tasks:
-        return _Gathering(Context(request, plan, models, tasks, run)).evidence()
+    plan = plan_request(request, models.settings, models.custom_judge_name)
+    try:
+        return _gather(request, plan, models, run)
+    except BaseException:
+        run.abandon()  # ends the LLM calls that are still in flight
+        raise
 
 
-class _Gathering:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._request, self._plan = context.request, context.plan
-        self._models, self._run = context.models, context.run
-        self._finder = FactFinder(context)
-        self._panel = Panel(self._finder, context.tasks)
-        self._response = read_response(self._request, self._run)
-        self._anchors = [] if self._response is None else [self._start_anchor(self._response)]
+def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evidence:
+    query = request.question
 
-    def evidence(self) -> Evidence:
-        # A response with nothing to score needs no samples.
-        if self._response is None or self._response.has_facts:
-            self._context.tasks.start(self._check_judge)
-            for answers in self._arrivals():
-                self._receive(answers)
-        self._anchors = self._anchors or [self._start_anchor(a) for a in self._late_anchors()]
-        luq_answers = self._luq_answers()
-        luq_pairs = sum(len(answer.sentences) for answer in luq_answers) * self._plan.references
-        check_judge_pairs(luq_pairs + sum(a.pairs for a in self._anchors), self._models.settings)
-        self._start_comparing()
-        self._check_language()  # while the models work
+    # Draw.
+    response, samples = _answers(request, plan, models, run)
+    anchors = choose_anchors(response, samples, plan)
+    answers = samples if response is None else [response, *samples]
+
+    # Find the facts.
+    facts = parallel_map(lambda anchor: find_facts(anchor, query, plan, models, run), anchors, run)
+    scored = [anchor for anchor, found in zip(anchors, facts, strict=True) if found]
+    references = [s for s in samples if s.sentences and any(a is not s for a in scored)]
+    luq_answers = answers if "luq" in plan.options.baselines and facts[0] else []
+    _check_limits(facts, references, luq_answers, request, plan, models)
+
+    # Retrieve.
+    embeddings = embed(
+        chain(
+            (fact.statement for found in facts for fact in found),
+            *(answer.sentences for answer in references + luq_answers),
+            *(reference.node_statements for reference in references),
+        ),
+        models,
+        run,
+    )
+
+    # Check.
+    def check_anchor(index: int) -> AnchorEvidence:
+        anchor, found = anchors[index], facts[index]
+        statements = [fact.statement for fact in found]
+        checked = check_facts(
+            found, anchor, samples, embeddings, query, plan, models, run, request.support
+        )
+        nodes = _nodes(anchor, statements, embeddings, plan, models, run) if found else None
+        evidence = _anchor_evidence(anchor, found, checked, nodes)
         # Any sample may turn out to be the medoid; otherwise the first anchor is the one reported.
-        for anchor in self._anchors if self._plan.options.anchor == "medoid" else self._anchors[:1]:
-            anchor.start_self_ratings()
-        anchors = [anchor.evidence(self._panel) for anchor in self._anchors]
-        samples = [self._panel.evidence(sample) for sample in self._panel.samples]
-        luq_verdicts = self._judge_for_luq(luq_answers)
-        models = self._used_models()
-        self._context.tasks.wait()
-        warn_about_samples(self._response, self._panel.samples, self._run)
-        self._warn_of_unscored_claims(anchors)
-        return Evidence(
-            options=self._plan.options,
-            include=self._request.include,
-            models=models,
-            scoring_version=SCORING_VERSION,
-            anchors=anchors,
-            samples=samples,
-            requested=self._plan.references,
-            luq_verdicts=luq_verdicts,
-            warnings=self._run.warnings,
-            usage=self._run.usage,
-            timings=self._run.timings,
-        )
+        if index == 0 or plan.options.anchor == "medoid":
+            evidence.self_ratings = rate_own_facts(statements, request, plan, models, run)
+        return evidence
 
-    def _start_anchor(self, answer: Answer) -> AnchorWork:
-        return AnchorWork(answer, self._finder, self._context)
+    anchor_evidence = parallel_map(check_anchor, range(len(anchors)), run)
+    graphs = _reference_nodes(references, embeddings, plan, models, run)
+    # LUQ comes last, since it asks for many verdicts that are in the cache by now.
+    luq_verdicts = judge_for_luq(luq_answers, embeddings, query, plan, models, run)
 
-    def _arrivals(self) -> Iterator[list[Answer]]:
-        request, settings, sampling = (
-            self._request,
-            self._models.settings,
-            self._plan.options.sampling,
-        )
-        if sampling is None:
-            yield read_samples(request, settings, self._run)
-            return
-        sampler = self._models.llms.sampler(sampling.model)
-        for drawn in draw_samples(
-            request, sampler, sampling, self._plan.draws, settings, self._run
-        ):
-            yield [drawn]
+    warn_about_samples(response, samples, run)
+    warn_of_language(answers, plan, models, run)
+    warn_of_unscored_claims(anchors, anchor_evidence, run)
+    return Evidence(
+        options=plan.options,
+        include=request.include,
+        models=_used_models(plan, models),
+        scoring_version=SCORING_VERSION,
+        anchors=anchor_evidence,
+        samples=[_sample_evidence(sample, graphs.get(sample.position)) for sample in samples],
+        requested=plan.references,
+        luq_verdicts=luq_verdicts,
+        warnings=run.warnings,
+        usage=run.usage,
+        timings=run.timings,
+    )
 
-    def _receive(self, answers: list[Answer]) -> None:
-        self._panel.add(answers)
-        if not self._anchors and self._plan.options.anchor == "first":
-            first = self._first_usable()
-            self._anchors = [] if first is None else [self._start_anchor(first)]
-        if self._anchors:
-            self._start_comparing()
 
-    def _start_comparing(self) -> None:
-        scored = {anchor.answer.position for anchor in self._anchors if anchor.answer.has_facts}
-        for anchor in self._anchors:
-            anchor.catch_up(self._panel)
-        for answer in self._panel.answers.values():
-            if scored - {answer.position}:
-                self._panel.start_graph(answer)
+def _answers(
+    request: ScoreRequest, plan: Plan, models: Models, run: Run
+) -> tuple[Answer | None, list[Answer]]:
+    """The response and the samples. The response is decomposed while the samples are drawn."""
+    query = request.question
+    sent = read_response(request, run)
+    if sent is not None and not sent.has_facts:
+        return sent, []  # with nothing to score, no sample is needed
+    response, samples, _ = side_by_side(
+        lambda: sent and decompose_anchor(sent, query, plan, models, run),
+        lambda: draw(request, plan, models, run),
+        lambda: warn_of_unreliable_judge(plan, models, run),
+        run=run,
+    )
+    has_facts = any(anchor.has_facts for anchor in choose_anchors(response, samples, plan))
+    if plan.options.decompose == "all" and has_facts:
+        samples = parallel_map(lambda sample: decompose(sample, query, models, run), samples, run)
+    return response, samples
 
-    def _first_usable(self) -> Answer | None:
-        """The first sample that isn't blank, unless an earlier one is still on its way."""
-        for position in range(self._plan.references + 1):
-            answer = self._panel.answers.get(position)
-            if answer is None or not answer.is_blank:
-                return answer
-        return None
 
-    def _late_anchors(self) -> list[Answer]:
-        """The anchors that can be chosen only once every sample is there."""
-        samples = self._panel.samples
-        candidates = [sample for sample in samples if sample.has_facts]
-        if not candidates:
-            return [self._first_usable() or samples[0]]
-        if self._plan.options.anchor == "all":
-            return [sample for sample in samples if not sample.is_blank]
-        if self._plan.options.anchor == "medoid":
-            return candidates
-        for candidate in candidates:
-            self._panel.start_graph(candidate)
-        sizes = [self._panel.graph_size(candidate) for candidate in candidates]
-        return [candidates[sizes.index(median_low(sizes))]]
+def _check_limits(
+    facts: Sequence[Sequence[AnchorFact]],
+    references: Sequence[Answer],
+    luq_answers: Sequence[Answer],
+    request: ScoreRequest,
+    plan: Plan,
+    models: Models,
+) -> None:
+    for reference in references:
+        check_sample_facts(len(reference.node_statements), reference.position or 0, models.settings)
+    to_judge = sum(len(answer.sentences) for answer in luq_answers)
+    if request.support is None:
+        to_judge += sum(map(len, facts))
+    check_judge_pairs(to_judge * plan.references, models.settings)
 
-    def _luq_answers(self) -> list[Answer]:
-        if "luq" not in self._plan.options.baselines or not self._anchors[0].answer.has_facts:
-            return []
-        answers = [self._response] if self._response else []
-        return [answer for answer in answers + self._panel.samples if answer.sentences]
 
-    def _judge_for_luq(self, answers: list[Answer]) -> list[Floats]:
-        """It runs after the anchors' verdicts are cached, since it may ask for the same ones."""
-        if not answers:
-            return []
-        if self._response is not None:
-            self._panel.add([self._response])
-        hearings = [
-            Hearing(a.position, partial(self._panel.passage, a), self._context) for a in answers
-        ]
-        for hearing in hearings:
-            hearing.catch_up(self._panel)
-        usable = [answer for answer in self._panel.answers.values() if not answer.is_blank]
-        return [
-            hearing.verdicts([other for other in usable if other is not answer])
-            for answer, hearing in zip(answers, hearings, strict=True)
-        ]
+def _nodes(
+    answer: Answer,
+    statements: list[str],
+    embeddings: Embeddings,
+    plan: Plan,
+    models: Models,
+    run: Run,
+) -> Nodes:
+    edges = answer.source.causal_edges
+    if edges is None and plan.options.structure == "causal":
+        with run.stage("decompose"):
+            edges = models.llms.decomposer().causal_edges(statements, run)
+    vectors = vectors_of(statements, embeddings)
+    return Nodes(statements=statements, vectors=vectors, causal_edges=edges)
 
-    def _used_models(self) -> UsedModels:
-        llms, sampling = self._models.llms, self._plan.options.sampling
-        used = configured_models(self._plan, self._models.settings)
-        used.judge = used.judge or self._models.judge(self._plan.judge).name
-        if used.decomposer == "":
-            used.decomposer = llms.decomposer().name
-        if sampling is not None:
-            used.generator = llms.sampler(sampling.model).name
-        local = self._models.nli if self._plan.options.judge == "nli" else self._models.embedder
-        used.backend = local.backend
-        return used
 
-    def _check_judge(self) -> None:
-        if self._plan.uses_judge and not self._models.judge_is_reliable(
-            self._plan.judge, self._run
-        ):
-            self._run.warn(
-                "unreliable_judge",
-                "The LLM judge can't tell support from contradiction on known pairs, so these "
-                "scores can't be trusted. Use a stronger model, or `options.judge: nli`.",
-            )
+def _reference_nodes(
+    references: Sequence[Answer], embeddings: Embeddings, plan: Plan, models: Models, run: Run
+) -> dict[int | None, Nodes]:
+    def nodes(answer: Answer) -> tuple[int | None, Nodes]:
+        statements = answer.node_statements
+        return answer.position, _nodes(answer, statements, embeddings, plan, models, run)
 
-    def _warn_of_unscored_claims(self, anchors: list[AnchorEvidence]) -> None:
-        claims = [anchor.answer.claims for anchor in self._anchors]
-        if unscored := sum(map(count_uncovered, claims, (anchor.spans for anchor in anchors))):
-            whose = "the response's" if len(anchors) == 1 else "the scored answers'"
-            self._run.warn(
-                "unscored_claims",
-                f"No supplied fact covers {unscored} of {whose} {sum(map(len, claims))} claims. "
-                "What no fact covers is not scored, and a filter leaves it in the text. Add facts "
-                "for it, or send no `facts`.",
-            )
+    # Only causal edges take an LLM call, and so gain from threads.
+    is_causal = plan.options.structure == "causal"
+    return dict(parallel_map(nodes, references, run) if is_causal else map(nodes, references))
 
-    def _check_language(self) -> None:
-        models, plan, samples = self._models, self._plan, self._panel.samples
-        judged_locally = plan.uses_judge and plan.judge == "nli"
-        if models.embedder.english_only or (judged_locally and models.nli.english_only):
-            answers = [anchor.answer for anchor in self._anchors] + samples
-            if not all(looks_english("\n".join(answer.sentences)) for answer in answers):
-                self._run.warn(
-                    "unsupported_language",
-                    "Some text isn't English, and the local models read only English, so the "
-                    "scores mean little. Set GAUSS_UQ_EMBEDDER and GAUSS_UQ_NLI_MODEL to "
-                    "multilingual models.",
-                )
+
+def _anchor_evidence(
+    anchor: Answer, facts: Sequence[AnchorFact], checked: CheckedFacts, nodes: Nodes | None
+) -> AnchorEvidence:
+    if not facts:
+        # The supplied facts of a refusal are reported, with no score.
+        facts = [AnchorFact(text, None, text) for text in anchor.source.facts or []]
+        checked = CheckedFacts.unmentioned(len(facts), checked.closest.shape[1])
+    return AnchorEvidence(
+        sample=anchor.position,
+        response=anchor.source.text,
+        is_refusal=anchor.parsed.is_refusal,
+        facts=[fact.text for fact in facts],
+        spans=[fact.span for fact in facts],
+        nodes=nodes,
+        verdicts=checked.verdicts,
+        yes_no=checked.yes_no,
+        closest=checked.closest,
+    )
+
+
+def _sample_evidence(sample: Answer, nodes: Nodes | None) -> SampleEvidence:
+    text = sample.source.text
+    quotable = [text[slice(*claim.span)] for claim in sample.claims] or sample.sentences
+    return SampleEvidence(state=sample.state, text=text, quotable=quotable, nodes=nodes)
+
+
+def _used_models(plan: Plan, models: Models) -> UsedModels:
+    used = configured_models(plan, models.settings)
+    used.judge = used.judge or models.judge(plan.judge).name
+    if used.decomposer == "":
+        used.decomposer = models.llms.decomposer().name
+    if plan.options.sampling is not None:
+        used.generator = models.llms.sampler(plan.options.sampling.model).name
+    is_local = plan.options.judge == "nli" and plan.custom_judge is None
+    used.backend = (models.nli if is_local else models.embedder).backend
+    return used

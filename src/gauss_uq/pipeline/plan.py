@@ -33,12 +33,14 @@ class Plan:
         judge: The judge of whatever the request's `support` doesn't cover.
         draws: Samples to draw, the anchor included; 0 if the request has its own.
         references: Samples that an anchor is compared with.
+        custom_judge: The name of the user's own judge, which takes the place of `nli`.
     """
 
     options: UsedOptions
     judge: JudgeKind
     draws: int
     references: int
+    custom_judge: str | None = None
 
     @property
     def scores_every_anchor(self) -> bool:
@@ -53,7 +55,9 @@ class Plan:
         return self.options.judge != SUPPLIED or self.judges_all_pairs
 
 
-def plan_request(request: ScoreRequest, settings: Settings) -> Plan:
+def plan_request(
+    request: ScoreRequest, settings: Settings, custom_judge: str | None = None
+) -> Plan:
     """Plan a request without a model or the network.
 
     Raises:
@@ -64,6 +68,8 @@ def plan_request(request: ScoreRequest, settings: Settings) -> Plan:
     asked = request.options
     paper = asked.preset == "paper"
     judge = asked.judge or ("llm" if paper else settings.usual_judge)
+    if custom_judge is not None:
+        judge = "nli"  # the kind that needs no LLM
     decompose = asked.decompose or ("all" if paper else _default_decompose(settings))
     anchors_among_samples = int(request.response is None)
     if request.samples is None:
@@ -81,7 +87,7 @@ def plan_request(request: ScoreRequest, settings: Settings) -> Plan:
             "sampling": _sampling(request) if draws else None,
         }
     )
-    plan = Plan(options, judge, draws, references)
+    plan = Plan(options, judge, draws, references, custom_judge)
     _check_llms(request, plan, settings)
     check_judge_pairs(_fewest_pairs(request, plan), settings)
     return plan
@@ -97,7 +103,7 @@ def scoring_inputs(request: ScoreRequest) -> str:
 def configured_models(plan: Plan, settings: Settings) -> UsedModels:
     """The models that the settings name. An LLM that only its server can name is ""."""
     options = plan.options
-    without_llm = {SUPPLIED: SUPPLIED, "nli": settings.nli_model}
+    without_llm = {SUPPLIED: SUPPLIED, "nli": plan.custom_judge or settings.nli_model}
     judge = without_llm.get(options.judge, settings.model_of("judge") or "")
     # Supplied facts don't change the decomposer's name, so that a calibration fitted on labelled
     # facts also serves answers that come without them.

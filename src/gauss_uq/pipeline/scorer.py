@@ -5,6 +5,7 @@ from typing import Any, Self, TypeVar
 
 from gauss_uq.cache import Cache, MemoryCache
 from gauss_uq.errors import InvalidRequestError
+from gauss_uq.models.protocols import Judge
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.assess import assess
 from gauss_uq.pipeline.calls import (
@@ -17,7 +18,7 @@ from gauss_uq.pipeline.calls import (
 from gauss_uq.pipeline.estimate import estimate
 from gauss_uq.pipeline.finish import check_calibration, finish
 from gauss_uq.pipeline.gather import gather
-from gauss_uq.pipeline.plan import plan_request
+from gauss_uq.pipeline.plan import Plan, plan_request
 from gauss_uq.run import Run
 from gauss_uq.schema import (
     Calibration,
@@ -45,11 +46,18 @@ class Scorer:
     Args:
         settings: Read from the environment by default.
         cache: Where model work is kept; in memory by default.
+        judge: Your own `Judge`, in place of the built-in ones, whatever `options.judge` says.
     """
 
-    def __init__(self, settings: Settings | None = None, *, cache: Cache | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        cache: Cache | None = None,
+        judge: Judge | None = None,
+    ) -> None:
         self.settings = settings or load_settings()
-        self.models = Models(self.settings)
+        self.models = Models(self.settings, judge)
         self._cache = MemoryCache() if cache is None else cache
         self._calibrations: dict[str, Calibration] = {}
 
@@ -72,7 +80,7 @@ class Scorer:
     def estimate(self, request: RequestLike = None, /, **fields: Any) -> Estimate:
         """As `POST /estimate`."""
         parsed = self._parse(ScoreRequest, request, fields)
-        return estimate(parsed, plan_request(parsed, self.settings), self.settings)
+        return estimate(parsed, self._plan(parsed), self.settings)
 
     def load_calibration(self, calibration: CalibrationLike) -> str:
         """Keep a calibration, or the one in a file, and return the id that requests can name."""
@@ -107,6 +115,9 @@ class Scorer:
     def _calibration(self, request: ScoreRequest) -> Calibration | None:
         return None if request.calibration is None else self._calibrations[request.calibration]
 
+    def _plan(self, request: ScoreRequest) -> Plan:
+        return plan_request(request, self.settings, self.models.custom_judge_name)
+
     def _new_run(self, request: ScoreRequest) -> Run:
         return Run(
             cache=self._cache if request.options.cache else None,
@@ -117,7 +128,7 @@ class Scorer:
     def _result(self, request: ScoreRequest) -> Result:
         calibration = self._calibration(request)
         if calibration is not None:
-            plan = plan_request(request, self.settings)
+            plan = self._plan(request)
             check_calibration(calibration, request, plan, self.settings)
         run = self._new_run(request)
         return finish(assess(gather(request, self.models, run), run=run), request, calibration)

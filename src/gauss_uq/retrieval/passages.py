@@ -1,6 +1,5 @@
 """The texts that retrieval takes in and hands to a judge."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,19 +16,14 @@ class Passage:
     Attributes:
         text: All of the answer's claims as plain text, without thinking or small talk.
         statements: The facts to judge or, for a reference, its sentences. Never empty.
-        embedding: Gives `vectors`, and may wait for them. An LLM judge never asks.
+        vectors: One unit embedding for each statement.
         query: What the answer replies to, if that is known.
     """
 
     text: str
     statements: tuple[str, ...]
-    embedding: Callable[[], Vectors]
+    vectors: Vectors
     query: str | None = None
-
-    @property
-    def vectors(self) -> Vectors:
-        """One unit embedding for each statement."""
-        return self.embedding()
 
 
 class Pair(NamedTuple):

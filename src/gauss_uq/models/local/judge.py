@@ -25,7 +25,7 @@ _STORE_EVERY = 64  # pairs; a job that is retried repeats no more than this
 
 
 class NliJudge(LocalModel):
-    """The `Judge` protocol, on a natural language inference model."""
+    """The `PassageJudge` protocol, on a natural language inference model."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, "nli_model")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gauss_uq.retrieval.passages import Pair, Passage, Vectors
+from gauss_uq.retrieval.passages import Pair, Passage
 from gauss_uq.retrieval.terms import WEIGHTS
 from gauss_uq.retrieval.v1.premises import Claim, Reference, has_another_number, read_words
 from gauss_uq.run import Run
@@ -44,21 +44,16 @@ class Comparison:
 
 
 def compare(facts: Passage, references: Sequence[Passage], run: Run) -> Iterator[list[Comparison]]:
-    """A row for each reference, made on demand, with a comparison for each fact.
-
-    The call itself reads the words, which it can do while the embedder works, and then waits for
-    the vectors. Only the reading counts as the judge's time.
-    """
+    """A row for each reference, made on demand, with a comparison for each fact."""
     with run.timed("judge"):
         claims, indexed = read_words(facts, references, run)
-    fact_vectors, vectors = facts.vectors, [passage.vectors for passage in references]
 
-    def row(reference: Reference, sentences: Vectors) -> list[Comparison]:
+    def row(reference: Reference, passage: Passage) -> list[Comparison]:
         run.check()
-        cosines = fact_vectors @ sentences.T
+        cosines = facts.vectors @ passage.vectors.T
         return [_compare(reference, *each) for each in zip(claims, cosines, strict=True)]
 
-    return map(row, indexed, vectors)
+    return map(row, indexed, references)
 
 
 def _compare(reference: Reference, claim: Claim, cosines: NDArray[np.float32]) -> Comparison:
