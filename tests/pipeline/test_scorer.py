@@ -227,9 +227,10 @@ def test_a_limit_that_shows_after_splitting(scorer, limit):
         limited.score(EXAMPLE)
 
 
-def test_assessing_and_filtering_never_load_torch():
+def test_filtering_loads_no_solver_and_assessing_need_not_load_torch():
     program = (
         "import sys, gauss_uq.pipeline.finish; assert 'ot' not in sys.modules;"
+        "from gauss_uq.method.pot_backends import disable_pot_backends; disable_pot_backends();"
         "import gauss_uq.pipeline.assess; assert 'torch' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from typing import Literal, NoReturn
 
 from gauss_uq.logs import configure_logging
+from gauss_uq.method.pot_backends import disable_pot_backends
 from gauss_uq.settings import Settings
 from gauss_uq.settings.variables import warn_of_ignored_variables
 
 _BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-_POT_BACKENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
 # A model's thread needs the GIL between texts. Python's default lets it wait 5 ms each time.
 _SWITCH_SECONDS = 0.0005
 
@@ -33,7 +33,7 @@ def run_worker(
     warn_of_ignored_variables(settings)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: _exit(0))  # no job is held while the models load
-    os.environ.update({f"POT_BACKEND_DISABLE_{backend}": "1" for backend in _POT_BACKENDS})
+    disable_pot_backends()
     if role == "cpu":
         os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
 

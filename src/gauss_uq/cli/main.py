@@ -16,6 +16,7 @@ from gauss_uq.cli.roles import gateway, worker
 from gauss_uq.cli.score import score
 from gauss_uq.cli.serve import serve
 from gauss_uq.errors import GaussError
+from gauss_uq.method.pot_backends import disable_pot_backends
 
 
 def _verbatim(title: str, *lines: str) -> str:
@@ -130,6 +131,7 @@ def _run() -> int | str | None:
 
 
 def main() -> None:
+    disable_pot_backends()
     stdout = sys.stdout
     try:
         code = _run()

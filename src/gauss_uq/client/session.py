@@ -23,8 +23,8 @@ from gauss_uq.pipeline.calls import (
     CalibrationLike,
     RequestLike,
     merge_fields,
+    parse_rule,
     read_calibration,
-    rule_request,
 )
 from gauss_uq.schema import (
     Calibration,
@@ -151,9 +151,9 @@ class Session:
         from gauss_uq.pipeline.finish import finish  # loads NumPy
 
         named, calibration = _name_calibration(fields)
-        rule = rule_request(named)
-        if calibration is None and rule.calibration is not None:
-            calibration = yield from self.calibration(rule.calibration)
+        rule, calibration_id = parse_rule(named)
+        if calibration is None and calibration_id is not None:
+            calibration = yield from self.calibration(calibration_id)
         return finish(result, rule, calibration)
 
     def _call(

@@ -2,21 +2,20 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Json
 
 from gauss_uq.errors import GaussError, UnavailableError, error_class
+from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.finish import finish
 from gauss_uq.schema import (
     Calibration,
-    FilterRequest,
     Job,
     JobState,
     Problem,
     Progress,
     Result,
-    ScoreRequest,
     Usage,
 )
 
@@ -47,31 +46,6 @@ class Failure(BaseModel):
         return error_class(self.code)(self.detail, field=self.field)
 
 
-class Finishing(BaseModel):
-    """What a job adds to a result that it may share with others: `finish` needs no more."""
-
-    query: str | None = None
-    top_k_percent: float | None = None
-    rule: Literal["rank", "percentile"] | None = None
-    max_uncertainty: float | None = None
-    error_rate: float | None = None
-
-    @classmethod
-    def of(cls, request: ScoreRequest, query: str | None) -> Self:
-        rule = {name: getattr(request, name, None) for name in cls.model_fields}
-        return cls.model_validate(rule | {"query": query})
-
-    @property
-    def filters(self) -> bool:
-        return (self.top_k_percent, self.max_uncertainty, self.error_rate) != (None, None, None)
-
-    def apply(self, result: Result, calibration: Calibration | None) -> Result:
-        if calibration is None and not self.filters:
-            return result
-        kind = FilterRequest if self.filters else ScoreRequest
-        return finish(result, kind.model_construct(**self.model_dump()), calibration)
-
-
 class JobRecord(BaseModel):
     """What `view` in records.lua returns."""
 
@@ -82,7 +56,7 @@ class JobRecord(BaseModel):
     created: int
     finished: int | None = None
     metadata: Json[dict[str, Any]] | None = None
-    finishing: Json[Finishing]
+    finishing: Json[FilterRule]
     calibration: str | None = None
     reused: bool = False
     error: Json[Failure] | None = None
@@ -116,7 +90,7 @@ class JobRecord(BaseModel):
         error = None if self.error is None else self.error.to_error()
         if result is not None:
             try:
-                result = self.finishing.apply(result, self._calibration())
+                result = finish(result, self.finishing, self._calibration())
             except GaussError as refusal:  # a mismatch that only the real models could show
                 state, result, error = "failed", None, refusal
         return Job(

@@ -20,7 +20,7 @@ from gauss_uq.errors import (
 )
 from gauss_uq.jobs import metrics, reaper
 from gauss_uq.jobs.notifications import Notifications
-from gauss_uq.jobs.records import Finishing, JobRecord
+from gauss_uq.jobs.records import JobRecord
 from gauss_uq.jobs.store import PREFIX, AsyncStore
 from gauss_uq.jobs.submission import (
     body_arguments,
@@ -31,7 +31,8 @@ from gauss_uq.jobs.submission import (
     stored_request,
     work_arguments,
 )
-from gauss_uq.pipeline.finish import check_calibration
+from gauss_uq.pipeline.filter_rule import FilterRule
+from gauss_uq.pipeline.finish import check_calibration, finish
 from gauss_uq.pipeline.plan import plan_request
 from gauss_uq.schema import Calibration, FilterRequest, Job, ScoreRequest
 from gauss_uq.settings import Settings, env_name
@@ -251,11 +252,11 @@ class JobService:
                 f"`job_id`: that job's state is `{source.state}`, so it has no result. {remedy}.",
                 field="job_id",
             )
-        finishing = Finishing.of(request, source.finishing.query)
+        finishing = FilterRule.of(request, source.finishing.query)
         calibration_id = request.calibration or source.calibration
         if calibration_id is not None:  # refuse a mismatch now, rather than store a failed job
             calibration = await self.get_calibration(owner, calibration_id)
-            await asyncio.to_thread(finishing.apply, result, calibration)
+            await asyncio.to_thread(finish, result, finishing, calibration)
         return {
             "source_job": job_id,
             "finishing": finishing.model_dump_json(exclude_none=True),

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from typing import Any
 
 from gauss_uq.cache import cache_key
-from gauss_uq.jobs.records import Finishing
 from gauss_uq.jobs.store import PREFIX, milliseconds
+from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.plan import WORK_FIELDS, Plan, configured_models, scoring_inputs
 from gauss_uq.schema import SCORING_VERSION, ScoreRequest
 from gauss_uq.settings import Settings
@@ -47,7 +47,7 @@ def job_arguments(
     """What belongs to this job alone."""
     arguments = new_job_arguments(owner, idempotency_key, settings) | {
         "metadata": None if request.metadata is None else json.dumps(request.metadata),
-        "finishing": Finishing.of(request, request.question).model_dump_json(exclude_none=True),
+        "finishing": FilterRule.of(request, request.question).model_dump_json(exclude_none=True),
         "calibration": request.calibration,
     }
     if idempotency_key is not None:

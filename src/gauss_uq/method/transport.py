@@ -1,16 +1,9 @@
 """The only door to POT, and its exact linear solver."""
 
-import os
-
 import numpy as np
+import ot
 
 from gauss_uq.method.arrays import Floats
-
-# POT imports every array library that is installed, and the CPU worker must not pay for torch.
-for _library in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW"):
-    os.environ.setdefault(f"POT_BACKEND_DISABLE_{_library}", "1")
-
-import ot  # noqa: E402
 
 # POT's default of 100,000 pivots runs out on the largest graphs that the limits allow.
 _MAX_PIVOTS = 10_000_000

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gauss_uq.errors import InvalidFileError, InvalidRequestError
+from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.schema import (
     Calibration,
     FilterRequest,
@@ -30,9 +31,11 @@ def merge_fields(request: RequestLike, fields: Mapping[str, Any]) -> dict[str, A
     )
 
 
-def rule_request(fields: Mapping[str, Any]) -> FilterRequest:
-    """A filter rule alone, for a result that is already at hand."""
-    return parse_model(FilterRequest, {**fields, "job_id": "result"})
+def parse_rule(fields: Mapping[str, Any]) -> tuple[FilterRule, str | None]:
+    """The rule and the calibration's id, for filtering a result that is already at hand."""
+    # The fields allowed are those that may go with a finished job's id.
+    request = parse_model(FilterRequest, {**fields, "job_id": "result"})
+    return FilterRule.of(request, None), request.calibration
 
 
 def read_calibration(path: str | os.PathLike[str]) -> Calibration:

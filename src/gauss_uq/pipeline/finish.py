@@ -4,6 +4,7 @@ import numpy as np
 
 from gauss_uq.errors import CalibrationMismatchError
 from gauss_uq.method import filtering
+from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.plan import Plan, configured_models
 from gauss_uq.schema import (
     Calibration,
@@ -21,8 +22,8 @@ from gauss_uq.text import PlacedFact, remove_facts
 _OWN_WARNINGS = ("calibration_conditions", "unplaced_facts")
 
 
-def finish(result: Result, request: ScoreRequest, calibration: Calibration | None) -> Result:
-    """A copy of `result` with the request's calibration and filter rule applied.
+def finish(result: Result, rule: FilterRule, calibration: Calibration | None) -> Result:
+    """A copy of `result` with the calibration and the filter rule applied.
 
     Raises:
         CalibrationMismatchError: The calibration was fitted under another fingerprint.
@@ -33,8 +34,8 @@ def finish(result: Result, request: ScoreRequest, calibration: Calibration | Non
     result = result.model_copy(update={"warnings": warnings, "filter": None})
     if calibration is not None:
         _calibrate(result, calibration)
-    if isinstance(request, FilterRequest):
-        _filter(result, request, calibration)
+    if rule.filters:
+        _filter(result, rule, calibration)
     return result
 
 
@@ -100,8 +101,8 @@ def _calibrate(result: Result, calibration: Calibration) -> None:
         result.warnings.append(ResultWarning(code="calibration_conditions", message=message))
 
 
-def _filter(result: Result, request: FilterRequest, calibration: Calibration | None) -> None:
-    cut = _cut(result, request, calibration)
+def _filter(result: Result, rule: FilterRule, calibration: Calibration | None) -> None:
+    cut = _cut(result, rule, calibration)
     placed = [
         PlacedFact(fact.text, fact.span, not dropped)
         for fact, dropped in zip(result.facts, cut.dropped, strict=True)
@@ -111,7 +112,7 @@ def _filter(result: Result, request: FilterRequest, calibration: Calibration | N
         threshold=cut.threshold,
         kept=kept,
         dropped=np.flatnonzero(cut.dropped).tolist(),
-        text=remove_facts(result.response, placed, request.question) if kept else "",
+        text=remove_facts(result.response, placed, rule.query) if kept else "",
     )
     if kept and any(fact.span is None and not fact.kept for fact in placed):
         message = (
@@ -120,15 +121,15 @@ def _filter(result: Result, request: FilterRequest, calibration: Calibration | N
         result.warnings.append(ResultWarning(code="unplaced_facts", message=message))
 
 
-def _cut(result: Result, request: FilterRequest, calibration: Calibration | None) -> filtering.Cut:
+def _cut(result: Result, rule: FilterRule, calibration: Calibration | None) -> filtering.Cut:
     scores = np.array([fact.uncertainty for fact in result.facts], dtype=np.float64)
     identities = identities_of(result)
-    if request.top_k_percent is not None:
-        by_percentile = request.rule == "percentile"
-        rule = filtering.drop_by_percentile if by_percentile else filtering.drop_by_rank
-        return rule(scores, request.top_k_percent, identities)
-    if request.max_uncertainty is not None:
-        return filtering.drop_above(scores, request.max_uncertainty, identities)
-    if calibration is None or request.error_rate is None:
+    if rule.top_k_percent is not None:
+        by_percentile = rule.rule == "percentile"
+        drop = filtering.drop_by_percentile if by_percentile else filtering.drop_by_rank
+        return drop(scores, rule.top_k_percent, identities)
+    if rule.max_uncertainty is not None:
+        return filtering.drop_above(scores, rule.max_uncertainty, identities)
+    if calibration is None or rule.error_rate is None:
         raise ValueError("a filter by error rate needs its calibration")
-    return filtering.drop_at_or_above(scores, calibration.threshold(request.error_rate), identities)
+    return filtering.drop_at_or_above(scores, calibration.threshold(rule.error_rate), identities)

@@ -12,10 +12,11 @@ from gauss_uq.pipeline.calls import (
     CalibrationLike,
     RequestLike,
     merge_fields,
+    parse_rule,
     read_calibration,
-    rule_request,
 )
 from gauss_uq.pipeline.estimate import estimate
+from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.finish import check_calibration, finish
 from gauss_uq.pipeline.gather import gather
 from gauss_uq.pipeline.plan import Plan, plan_request
@@ -68,8 +69,8 @@ class Scorer:
     def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
         """As `POST /filter`. Given a `Result`, it filters that, with no model call."""
         if isinstance(request, Result):
-            rule = rule_request(self._with_calibration_id(fields))
-            return finish(request, rule, self._calibration(rule))
+            rule, calibration_id = parse_rule(self._with_calibration_id(fields))
+            return finish(request, rule, self._calibration(calibration_id))
         parsed = self._parse(FilterRequest, request, fields)
         if parsed.job_id is not None:
             raise InvalidRequestError(
@@ -112,8 +113,8 @@ class Scorer:
             return fields
         return fields | {"calibration": self.load_calibration(given)}
 
-    def _calibration(self, request: ScoreRequest) -> Calibration | None:
-        return None if request.calibration is None else self._calibrations[request.calibration]
+    def _calibration(self, calibration_id: str | None) -> Calibration | None:
+        return None if calibration_id is None else self._calibrations[calibration_id]
 
     def _plan(self, request: ScoreRequest) -> Plan:
         return plan_request(request, self.settings, self.models.custom_judge_name)
@@ -126,9 +127,10 @@ class Scorer:
         )
 
     def _result(self, request: ScoreRequest) -> Result:
-        calibration = self._calibration(request)
+        calibration = self._calibration(request.calibration)
         if calibration is not None:
             plan = self._plan(request)
             check_calibration(calibration, request, plan, self.settings)
         run = self._new_run(request)
-        return finish(assess(gather(request, self.models, run), run=run), request, calibration)
+        result = assess(gather(request, self.models, run), run=run)
+        return finish(result, FilterRule.of(request, request.question), calibration)

@@ -1,0 +1,32 @@
+"""Which facts a filter drops. Imports no numeric library."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from gauss_uq.schema import ScoreRequest
+
+
+class FilterRule(BaseModel):
+    """The filter fields of a `FilterRequest`. With none of them set, nothing is filtered.
+
+    A job stores its own rule, since it may share its result with other jobs.
+
+    Attributes:
+        query: What the response replies to, for reading the text as it was read for scoring.
+    """
+
+    query: str | None = None
+    top_k_percent: float | None = None
+    rule: Literal["rank", "percentile"] | None = None
+    max_uncertainty: float | None = None
+    error_rate: float | None = None
+
+    @classmethod
+    def of(cls, request: ScoreRequest, query: str | None) -> Self:
+        rule = {name: getattr(request, name, None) for name in cls.model_fields}
+        return cls.model_validate(rule | {"query": query})
+
+    @property
+    def filters(self) -> bool:
+        return (self.top_k_percent, self.max_uncertainty, self.error_rate) != (None, None, None)
