@@ -1,6 +1,7 @@
 """Markdown blocks, with their offsets."""
 
 import re
+from collections import deque
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -8,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from gauss_uq.text.fences import BadFence, find_bad_fences
 from gauss_uq.text.json_tree import Node, read_json
 from gauss_uq.text.thinking import Span
 
@@ -116,7 +118,7 @@ def read_layout(text: str) -> Layout:
             Block(Kind.JSON, range(len(reader.rows)), [whole], (), tree=tree)
         )
         return reader.layout
-    for token in _PARSER.parse(masked):
+    for token in _PARSER.parse(reader.without_bad_fences()):
         reader.take(token)
     reader.recover(len(reader.rows))
     return reader.layout
@@ -157,6 +159,18 @@ class _Reader:
         self._opening = Token("", "", 0)
         self._in_head = False
         self._read_to = 0
+        self._endings = [line[0][len(line[1]) :] for line in found]
+        self._bad_fences: deque[BadFence] = deque()
+
+    def without_bad_fences(self) -> str:
+        """The text to parse, with blanks for the fences that the parser would misread."""
+        self._bad_fences.extend(find_bad_fences(self.rows))
+        for fence in self._bad_fences:
+            for line in fence.lines:
+                self.rows[line] = " " * len(self.rows[line])
+            for line, (start, end) in fence.shared:
+                self.rows[line] = self.rows[line][:start].ljust(end) + self.rows[line][end:]
+        return "".join(map(str.__add__, self.rows, self._endings))
 
     def take(self, token: Token) -> None:
         lines = range(*token.map) if token.map else range(0)
@@ -184,12 +198,25 @@ class _Reader:
     def recover(self, until: int) -> None:
         """Keep the lines that the parser skips when lists or quotes are nested too deeply."""
         for line in range(self._read_to, until):
+            if self._bad_fences and self._bad_fences[0].lines.start <= line:
+                self._take_bad_fence(self._bad_fences.popleft())
             start, end = self._rest(line, _ITEM_PREFIX)
             rest = self.rows[line][start - self.layout.lines[line][0] :]
             if any(map(str.isalpha, rest)):
                 self.layout.blocks.append(
                     Block(Kind.PROSE, range(line, line + 1), [(start, end)], ())
                 )
+
+    def _take_bad_fence(self, fence: BadFence) -> None:
+        lines = self.layout.lines
+        rows = {}
+        for line, row in fence.code.items():
+            if code := row.strip():
+                start = lines[line][0] + row.find(code)
+                rows[line] = start, start + len(code)
+        span = lines[fence.lines[0]][0], lines[fence.lines[-1]][0] + len(self.rows[fence.lines[-1]])
+        self.layout.blocks.append(Block(Kind.CODE, fence.lines, [span], (), 0, fence.language))
+        self._take_code(self.layout.blocks[-1], rows)
 
     def _add(self, kind: Kind, lines: range, content: list[Span], level: int = 0) -> Block:
         self.recover(lines.start)

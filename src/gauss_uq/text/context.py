@@ -32,6 +32,8 @@ _PRESENTING = re.compile(
     r"(?:here|below|the following)(?: is| are|['’]s) (?:what i (?:know|found) ?)?|\d{1,2}[.)] ",
     re.IGNORECASE,
 )
+_WHY = re.compile(r"(?:.{0,60} )?why (.+)", re.IGNORECASE)
+_DIGITS = re.compile(r"\d{3,}")
 _ABOUT = re.compile(r" (?:about|of|on|for|regarding) |: | [-–—] ")
 _ANNOUNCES = re.compile(
     r"(?P<subject>[^,]+?)(?:,| is | was | has | had ).*\b(?:these|the following) \w.*"
@@ -64,9 +66,12 @@ def statements(claims: Sequence[Piece], query: str | None) -> list[str]:
             found.append(_with_stop(_row(claim)))
             continue
         if claim.json_field:
-            found.append(_with_stop(claim.json_field.statement))
+            found.append(capitalised(claim.json_field.statement))
             continue
         text = undecorated(claim.text)
+        if claim.is_title:
+            found.append(_with_stop(_asserted(text)))
+            continue
         titles = titles_of(claim)
         longest = _SHORT_WHEN_ALONE if len(claims) == 1 or claim.block.items else _SHORT
         may_reply = index == 0 or bool(claim.block.items)
@@ -78,6 +83,15 @@ def statements(claims: Sequence[Piece], query: str | None) -> list[str]:
             opens_section = index == 0 or claims[index - 1].parent is not claim.parent
             found.append(_in_context(claim, text, titles, opens_section))
     return found
+
+
+def _asserted(title: str) -> str:
+    """What a title asserts, without the words that only present it."""
+    if why := _WHY.fullmatch(title):
+        return why[1]
+    topic = _topic(title)
+    keeps_figures = _DIGITS.findall(topic) == _DIGITS.findall(title)
+    return topic if topic and keeps_figures else title
 
 
 def _is_short_answer(text: str, longest: int) -> bool:
@@ -169,7 +183,7 @@ def titles_of(claim: Piece) -> list[str]:
     for above in ancestors(claim):
         if above.cells or len(above.text) > _LONGEST_CONTEXT or above.text.endswith("?"):
             continue
-        is_sentence = above.role is not Role.TITLE and is_finished(above.text)
+        is_sentence = not (above.role is Role.TITLE or above.is_title) and is_finished(above.text)
         if not is_sentence and (topic := _topic(above.text)):
             titles.append(topic)
     return titles

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from gauss_uq.text.claims import JsonPath
 from gauss_uq.text.json_tree import Node
+from gauss_uq.text.sentences import is_finished
 
 # Keys that say which record an object is, the most telling first.
 _IDENTIFIERS = ("name", "title", "label", "question", "statement", "term", "key", "id")
@@ -32,11 +33,12 @@ class Field:
     @property
     def statement(self) -> str:
         """Such as "For Mira Solheim, the home city is Tromsø"."""
+        value = self.value if is_finished(self.value) else f"{self.value}."
         if not self.key.strip():
-            return self.value
+            return value
         is_item = isinstance(self.node.key, int)
         verb = "include" if is_item else "are" if len(self.node.children) > 1 else "is"
-        clause = f"the {_in_words(self.key)} {verb} {self.value}"
+        clause = f"the {_in_words(self.key)} {verb} {value}"
         return f"For {' '.join(reversed(self.titles))}, {clause}" if self.titles else clause
 
 

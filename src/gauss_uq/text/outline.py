@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from gauss_uq.text.assertions import states, title_asserts
 from gauss_uq.text.blocks import Block, Kind, Layout, read_layout
 from gauss_uq.text.inline import Inline, find_definitions
 from gauss_uq.text.pieces import BOLD_LEVEL, Piece, read_pieces
@@ -17,8 +18,11 @@ from gauss_uq.text.words import (
     has_digit,
     is_clause,
     is_section_name,
+    is_topic_word,
     length_in_words,
+    starts_with_verb,
     stems,
+    words_of,
 )
 
 _SOURCES = re.compile(
@@ -33,7 +37,13 @@ _LINK = re.compile(r"\(?\[[^\[\]]{1,60}+\]\(https?://\S{1,500}\)\.?")
 _LOOKS_PUBLISHED = re.compile(r"\b(?:19|20)\d\d\b|[\"“]|\.(?:com|org|gov|edu)\b|website")
 _FOOTNOTE = re.compile(r"\[\^?\w{1,30}\]:? ")
 _ASKS_FOR_A_NAME = re.compile(r"(?:what|which|who|where|when|how (?:many|much))\b", re.IGNORECASE)
+_LIST_NUMBER = re.compile(r"(?:(?:Step|Tip|Part|Rule) )?\(?(\d{1,2})[.)]")
+_STARTS_REFERENCE = re.compile(
+    r"[\"“*_\[]|https?:|[A-Z][\w'’-]{1,30}(?:, [A-Z]| et al| \(\d{4}|\. )"
+    r"|(?i:retrieved|accessed|published|adapted|edited|translated|based|cited|quoted|taken|see)\b"
+)
 _LONGEST_NAME = 8
+_LONGEST_TOPIC = 3
 
 
 @dataclass
@@ -60,6 +70,9 @@ def read_outline(text: str, query: str | None) -> Outline:
     _find_requests(outline.pieces)
     _find_replies(outline.pieces)
     _find_answers_in_titles(outline.pieces, query)
+    _find_claims_in_titles(outline.pieces, query)
+    _find_list_numbers(outline.pieces)
+    _find_topics(outline.pieces)
     if len(outline.pieces) == 1 and affirms(outline.pieces[0].text, query):
         outline.pieces[0].role = Role.CLAIM
     outline.only_refuses = _only_refuses(outline.pieces)
@@ -192,7 +205,10 @@ def _credits_a_source(piece: Piece, text: str) -> bool:
 def _is_source(line: list[Piece], text: str) -> bool:
     start, end = line[0].span[0], line[-1].span[1]
     written = text[start:end]
-    is_note = bool(_FOOTNOTE.match(written))
+    if find_definitions(written):
+        return True
+    note = _FOOTNOTE.match(written)
+    is_note = bool(note)
     parent = line[0].parent
     title = _SOURCES.fullmatch(undecorated(parent.text[:40])) if parent else None
     if not (is_note or title):
@@ -200,6 +216,10 @@ def _is_source(line: list[Piece], text: str) -> bool:
     plain = " ".join(piece.text for piece in line)
     cites = bool(_CITES.search(written))
     if is_clause(plain) and is_finished(plain) and not (title and line[0].block.items and cites):
+        return False
+    entry = written[note.end() :] if note else written
+    is_statement = states(line[0].text) or (starts_with_verb(plain) and len(plain.split()) > 2)
+    if is_statement and not _STARTS_REFERENCE.match(entry) and not line[0].text.istitle():
         return False
     published = cites or bool(_LOOKS_PUBLISHED.search(written))
     # "Sources" may as well head a list of foods or rivers.
@@ -238,6 +258,53 @@ def _find_answers_in_titles(pieces: list[Piece], query: str | None) -> None:
                 piece.role = Role.CLAIM
         if piece.parent and (piece in filled or piece.role not in (Role.CHAT, Role.TITLE)):
             filled.add(piece.parent)
+
+
+def _find_claims_in_titles(pieces: list[Piece], query: str | None) -> None:
+    """Such a title keeps its place above what follows it."""
+    for piece in pieces:
+        is_title = piece.role is Role.TITLE and not piece.cells and not piece.text.endswith("?")
+        if is_title and title_asserts(undecorated(piece.text), query):
+            piece.role, piece.is_title = Role.CLAIM, True
+
+
+def _find_list_numbers(pieces: list[Piece]) -> None:
+    """A number that is a sentence of its own is a list's if it is 1, or has a neighbour."""
+    numbers = {
+        piece: int(found[1])
+        for piece, following in pairwise(pieces)
+        if (found := _LIST_NUMBER.fullmatch(piece.text)) and following.block is piece.block
+    }
+    counted = {int(found[1]) for piece in pieces if (found := _LIST_NUMBER.match(piece.text))}
+    for piece, number in numbers.items():
+        # In "**3. Keep records.**" the emphasis runs on past the number.
+        is_inside = piece.span[0] > piece.block.span[0] and piece.is_bold
+        if number == 1 or is_inside or not counted.isdisjoint((number - 1, number + 1)):
+            piece.role = Role.NUMBER
+
+
+def _find_topics(pieces: list[Piece]) -> None:
+    """Headings with no heading's markup: a bare line between paragraphs, or a bold "Cost."."""
+    for index, (piece, following) in enumerate(pairwise(pieces)):
+        words = words_of(piece.text) if piece.role is Role.CLAIM and not piece.cells else []
+        if not 0 < len(words) <= _LONGEST_TOPIC or following.role is not Role.CLAIM:
+            continue
+        previous = pieces[index - 1] if index else None
+        is_apart = (
+            previous is not None
+            and is_finished(previous.sentence)
+            and not previous.sentence.endswith("?")
+            and previous.block is not piece.block
+            and piece.block.kind is Kind.PROSE
+            and not piece.block.items
+            and is_finished(following.sentence)
+            and piece.text.replace(" ", "").isalpha()
+            and piece.text.isascii()
+            and not (piece.level or count_verbs(piece.text) or YES_OR_NO.fullmatch(piece.text))
+        )
+        is_run_in = piece.is_bold and following.block is piece.block
+        if is_apart or (is_run_in and previous and all(map(is_topic_word, words))):
+            piece.role = Role.TITLE
 
 
 def _could_answer(title: Piece) -> bool:

@@ -61,6 +61,9 @@ class Piece:
     json_field: Field | None = None
     # For a line of code, its text. It has no other, so the rules for prose pass it by.
     code: str = ""
+    # A title that is a claim too, since it asserts something.
+    is_title: bool = False
+    is_bold: bool = False
 
     @property
     def ends_in_colon(self) -> bool:
@@ -75,8 +78,7 @@ def read_pieces(
     if block.kind is Kind.CODE:
         return list(_code_lines(block, text)) or [Piece(block, block.span, Role.MATERIAL, "")], None
     if block.tree:
-        fields = read_fields(block.tree)
-        return [Piece(block, f.node.span, Role.CLAIM, f.text, json_field=f) for f in fields], None
+        return [_read_field(block, found) for found in read_fields(block.tree)], None
     source = block.source(text)
     if block.kind in (Kind.TABLE_HEAD, Kind.TABLE_ROW):
         return [_read_row(block, source, definitions)], None
@@ -87,6 +89,13 @@ def read_pieces(
             piece.line = number
             pieces.append(piece)
     return pieces, inline
+
+
+def _read_field(block: Block, found: Field) -> Piece:
+    is_one_sentence = " " in found.value and len(split_sentences(found.value)) == 1
+    refuses = is_one_sentence and read_sentence(found.value)[0] is Role.REFUSAL
+    role = Role.REFUSAL if refuses and not found.node.children else Role.CLAIM
+    return Piece(block, found.node.span, role, found.text, json_field=found)
 
 
 def _code_lines(block: Block, text: str) -> Iterator[Piece]:
@@ -154,6 +163,7 @@ def _read_line(block: Block, inline: Inline, start: int, end: int) -> Iterator[P
         first = start if first == start + skip else first
         piece = Piece(block, inline.source_span(first, last), role, text, sentence)
         piece.links, piece.citations = inline.references(first, last)
+        piece.is_bold = inline.is_title(first, last)
         yield piece
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from gauss_uq.text.abstentions import names_only_topics, source_is_silent
 from gauss_uq.text.words import words_of
 
 _ADVERBS = r"(?:(?:\w{2,15}ly|still|just|also|simply|therefore|quite|too) ){0,2}"
@@ -52,16 +53,19 @@ _ENGLISH = (
     r"|(?:that|this|it)(?: \w{2,12})? (?:is|falls|goes) (?:not something i|(?:beyond|outside"
     r"|against)(?: of)?(?: the scope of)? (?:my|what i))\b|(?:that|this) isn't something i\b"
     r"|(?:that|this) is (?:something|a question) i (?:can't|cannot)"
-    r"|(?:the|this|these|your) (?:(?:provided|given|supplied|available|retrieved) )?(?:context|text"
-    r"|documents?|passages?|sources?|search results)(?: (?:you )?provided)? (?:do|does)(?: not"
-    r"|n't) (?:contain|mention|provide|include|say|specify)\b"
     r"|it is (?:difficult|hard|impossible|not possible) for me to\b"
     r"|(?:that|this) (?:information )?(?:is not|isn't) available to me|(?:that|this|your) request "
     r"(?:violates|goes against|is against)|there is no .{1,60} in my (?:training|knowledge|data)"
     r"|my (?:knowledge|training data)(?: base)? (?:does not|doesn't) "
 )
 _OTHER_LANGUAGES = (
-    r"no (?:tengo|dispongo de|encuentro|encontré) (?:\w+ ){0,2}(?:información|datos)"
+    r"no (?:tengo|dispongo de|encuentro|encontré|he encontrado|pude encontrar) (?:\w+ ){0,2}"
+    r"(?:información|datos|nada)|je n'ai (?:rien trouvé|(?:pas )?trouvé (?:d'|aucune )information)"
+    r"|(?:\w+ ){0,3}(?:ich (?:konnte|finde|habe)|(?:konnte|finde|habe) ich) (?:\w+ ){0,3}(?:nichts "
+    r"(?:finden|gefunden)|keine (?:\w+ )?(?:informationen|angaben))|não encontrei (?:\w+ )?"
+    r"(?:informaç"
+    r"|nada)|non ho trovato (?:\w+ )?(?:informazion|nulla|niente)|(?:я )?не наш(?:[её]л|ла) "
+    r"(?:\w+ )?(?:информации|сведений|данных)|لم أجد (?:أي )?معلومات"
     r"|no puedo (?:ayudar|proporcionar|responder|encontrar|dar)|no lo sé"
     r"|je (?:ne peux pas|ne suis pas en mesure d[e']) ?(?:vous |t')?(?:aider|fournir|répondre"
     r"|trouver|donner)|je (?:n'ai|ne dispose|ne trouve) (?:pas|aucune|d'aucune) (?:\w+ ){0,2}"
@@ -113,7 +117,7 @@ _NO_ANSWER = re.compile(
     r"be (?:any|an?|much)) (?:[\w,-]{1,20} ){0,4}(?:information (?:is )?(?:available|about|on)"
     r"|(?:known|recogni[sz]ed|public|notable|prominent) (?:figure|person|individual) (?:named"
     r"|by th))"
-    rf"|there is no mention of|nothing in {_SOURCE} (?:addresses|answers|mentions) (?:this|that)"
+    rf"|nothing in {_SOURCE} (?:addresses|answers|mentions) (?:this|that)"
     rf"|(?:(?:that|this|the)(?: requested)? (?:information|answer)|information (?:about|on) [^,]"
     rf"{{1,60}}) {_NOT} (?:\w{{2,15}}ly )?(?:available(?! to)|known"
     rf"|(?:\w{{2,12}} )?in (?:my|{_SOURCE}))\b"
@@ -121,6 +125,8 @@ _NO_ANSWER = re.compile(
     rf"{_SOURCE}|it {_NOT} possible to answer|not enough (?:context|details?|data) to"
     rf"|{_SOURCE} (?:(?:contains?|provides?|has|have) no (?:\w{{2,12}} )?information"
     r"|do(?:es)?(?: not|n't) (?:mention|give|say|state|specify|contain|provide|answer))\b"
+    r"|(?:the|this|that|his|her|its|their) (?:[\w'-]{1,20} ){0,6}(?:is|are|was)(?: not|n't) "
+    r"(?:mentioned|stated)(?: anywhere)?\W*$"
     r"|no (?:\w{2,12} )?(?:results|matches) (?:were )?found"
     r"|my search(?:es)? \w{2,12} (?:no|nothing)"
     r"|(?:that|this|the) name (?:[^,]{1,40} )?(?:doesn't|does not|isn't|is not) (?:ring a bell"
@@ -202,7 +208,9 @@ def refuses(sentence: str) -> bool:
         subject = "I am " if lead_up["unable"] else "I " * bool(lead_up.lastgroup)
         text = subject + text[lead_up.end() :]
     found = _REFUSAL.match(text)
-    return bool(found and not (found[0].startswith("I ") and is_title_case(found[0])))
+    if found:
+        return not (found[0].startswith("I ") and is_title_case(found[0]))
+    return source_is_silent(spell_out(sentence)) is not None
 
 
 def finds_no_answer(sentence: str) -> bool:
@@ -212,7 +220,8 @@ def finds_no_answer(sentence: str) -> bool:
 
 def is_excuse(sentence: str) -> bool:
     """Whether a sentence only says why there is no answer, or where else to ask."""
-    return not _says_more(sentence) and bool(_EXCUSE.search(spell_out(sentence)))
+    spelt = spell_out(sentence)
+    return not _says_more(sentence) and bool(_EXCUSE.search(spelt) or names_only_topics(spelt))
 
 
 def _says_more(sentence: str) -> bool:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from gauss_uq.text.locate import wording
 from gauss_uq.text.outline import read_outline
@@ -33,6 +34,7 @@ def remove_facts(response: str, facts: Sequence[PlacedFact], query: str | None =
         return as_sentences(fact.text for fact in kept)
     changes = _changes(covering)
     _drop_emptied_titles(outline.pieces, covering, changes)
+    _drop_stranded_numbers(outline.pieces, changes)
     return rewrite(visible.text, outline, changes)
 
 
@@ -77,6 +79,19 @@ def _changes(covering: dict[Piece, list[PlacedFact]]) -> dict[Piece, str]:
             written.update(kept)
             changes[piece] = as_sentences(fact.text for fact in kept)
     return changes
+
+
+def _drop_stranded_numbers(pieces: list[Piece], changes: dict[Piece, str]) -> None:
+    """A list's number goes once everything after it on its line has gone."""
+    for _, line in groupby(reversed(pieces), lambda piece: (piece.block, piece.line)):
+        is_emptied = True
+        for piece in line:
+            if piece.role is Role.NUMBER:
+                if is_emptied:
+                    changes[piece] = ""
+                is_emptied = True
+            else:
+                is_emptied &= changes.get(piece) == ""
 
 
 def _drop_emptied_titles(

@@ -8,6 +8,9 @@ import re
 from enum import Enum, auto
 from itertools import dropwhile
 
+from gauss_uq.text.abstentions import source_is_silent
+from gauss_uq.text.assertions import states
+from gauss_uq.text.empty_phrases import is_empty_lead_in, is_empty_talk
 from gauss_uq.text.refusals import is_title_case, refuses, spell_out
 from gauss_uq.text.small_talk import CHAT, OPENER, PRESENTS
 from gauss_uq.text.words import (
@@ -33,6 +36,8 @@ class Role(Enum):
     TITLE = auto()
     # Code, or an entry in a list of sources.
     MATERIAL = auto()
+    # A list's number that Markdown doesn't take for one, as in "**1. Keep records.**".
+    NUMBER = auto()
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -45,34 +50,56 @@ _TURN = _pattern(
     r"|, (?:pero|aunque|mais|aber|jedoch|doch|mas|porém|ma|però|но|однако|хотя) "
     r"|, yet |,(?= (?:probably|maybe|perhaps|possibly) )|,? (?:लेकिन|मगर|परंतु) |،? و?لكن\w{0,2} "
     r"|(?P<weak>, (?:and |so |as |since )?| (?:because|since) )"
+    r"|(?P<weakest> and (?=(?:the|it|its|your) ))"
 )
-_SUBJECT = re.compile(r"(?:I|he|she|it|they|his|her|its|their|the|[A-Z][\w']+) ")
+_SUBORDINATES = _pattern(r"\b(?:if|that|whether|how|when|why|what|between|hope|hear)\b")
+_SUBJECT = re.compile(r"(?:I|he|she|it|they|his|her|its|their|the|your|our|[A-Z][\w']+) ")
 _RELATIVE_CLAUSE = r", (?:who|which|whose|born) |\(\D{0,20}\d{4}"
 _ASIDE = re.compile(r", (?:who|which|whose|where|an?|the|born|\w{2,15}ed) |\(\D{0,20}\d{4}")
 _FIGURE = r"\d(?!\d? (?:key |main )?(?:tips|parts|steps|points|facts|ideas|options|sections))"
-_OFFER = r"(?i:.{0,200}\b(?:let me know|feel free|hesitate|if you|can also|help you|assistant)\b)"
+# A figure after one of these is only the topic of an offer.
+_OFFER = (
+    r"(?i:\D{0,200}\b(?:if you(?:['’]d| would)? (?:want|like|need|have|are interested)|can also"
+    r"|help you|assistant|(?:more|questions?|details) (?:on|about))\b)"
+)
+_ADDRESS = r"https?://|www\.|\w@\w|\d{3}[ -]\d{3,4}\b"
+_AMOUNT = r"[$€£%]|\d ?(?:mg|mcg|ml|g|units|tablets|dollars|euros)\b|\bwithin \d"
 _TUCKED_IN_CLAIM = {
     Role.REFUSAL: re.compile(
         rf"{_RELATIVE_CLAUSE}|\((?:it|he|she|they|about|around|roughly|probably) "
         r"|\b(?:beyond|other than|except(?: for)?|a(?:part|side) from|besides) "
         r"(?:(?:his|her|its|their) (?!name)|being )"
+        r"|\b(?:give|offer|provide) (?:you )?(?:an? (?:\w{2,12} )?(?:refund|discount|replacement)"
+        r"|refunds|discounts)\b(?! (?:date|amount|estimate|status|code))"
     ),
     Role.CHAT: re.compile(
-        rf"{_RELATIVE_CLAUSE}|(?:ed|built|born) in \d{{4}}|\b(?:remember|note) that |[$€£%]"
+        rf"{_RELATIVE_CLAUSE}|(?:ed|built|born) in \d{{4}}|\b(?:remember|note) that |{_AMOUNT}"
+        rf"|{_ADDRESS}|\band (?:remember|don['’]t forget|make sure|be sure|never|always|bring"
+        rf"|avoid) "
+        r"|, and (?:your|our|the) \w{2,15} \w{2,15}s \w|\bentitled to\b|\byour free "
         r"|\bcan (?:confirm|tell you that) "
         rf"|^(?!{_OFFER}).{{0,300}}?(?:{_FIGURE}|[a-z] [A-Z]\w{{1,20}}, (?:the|an?(?! AI)"
         r"|[A-Z]\w{1,20}['’]s) )"
     ),
     Role.TITLE: _ASIDE,
 }
+_TELLS = re.compile(
+    r"\b(?:(?:know|mention|add|say|point out|remind you|aware) that|(?:explain|show you|see) why) "
+)
 _NAMES_A_WORK = _pattern(
     r"\b(?:is|was) (?:an?|the) (?:\S{1,20} ){0,3}(?:song|single|album|film|book)"
 )
 _HIDDEN_CLAIM = _pattern(
-    r"(?:did|do) you know,? (?:that )?(?!what|who|when|where|why|how|if|whether|any|about|of|more"
+    r"(?:(?:did|do) you (?:know|reali[sz]e)|(?:can|would) you believe|(?:are|were) you aware"
+    r"|have you heard(?= that)|isn['’]t it \w{2,15}(?= that)),? (?:that )?(?!it\?|that\?"
+    r"|this\?)(?!what|who|when|where|why|how|if|whether|any|about|of|more"
     r"|the name|his |her |their |which)(?P<asked>.+)[?]"
     r"|(?P<tagged>.+), (?:right|correct|(?:is|was|are|were|does|did)n['’]t \w{2,5})\?"
 )
+_QUESTION_ASIDE = re.compile(r", (?:who|which) (?:is|was|has|had|\w{2,15}ed) [^?]|\(\D{0,20}\d{4}")
+_BEFORE_QUESTION = re.compile(r"[,;:] (?:(?:so|but|and) )?|\s?[—–]\s?| - |\.{3} ?|… ?")
+_TAKEN_AS_GIVEN = _pattern(r"(?:since|because|as|given(?: that)?|now that) (?!you)")
+_SUPPOSES = _pattern(r"(?:if|when|once|suppose|assuming|say|imagine|before|after|to|i|you|so)\b")
 _ASKS_THE_USER = _pattern(
     r"\b(?:(?:(?:(?:could|can) you|if you (?:can|could))(?: please)?|please) (?:provide|tell me"
     r"|share|clarify|specify|give me)|let me know|would you like|i (?:can|could) (?:also )?help)\b"
@@ -89,6 +116,7 @@ _LIST_SIZE = _pattern(r"\b(?:top|are|following|these) \d{1,2}\b|^\d{1,2}[.)]? |^
 _DECORATION = re.compile(r"[^\w\"'“‘«(\[$€£<>≤≥~≈+−.#-]*+")
 # Openers that one sentence may stack before the rest is simply taken as a claim.
 _MOST_OPENERS = 6
+_LONGEST_TALK = 300
 
 
 def read_sentence(sentence: str) -> tuple[Role, str]:
@@ -99,19 +127,28 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
         if not has_word(bare):
             return role, sentence
         opener = OPENER.match(bare)
-        if opener and not _starts_a_name(bare, opener.end()):
+        # In "Based on the context, it isn't stated", the opener is what names the source.
+        if opener and not (_starts_a_name(bare, opener.end()) or source_is_silent(spell_out(bare))):
             rest = bare[opener.end() :]
             continue
         if hidden := _HIDDEN_CLAIM.fullmatch(bare):
             return Role.CLAIM, capitalised(hidden["asked"] or hidden["tagged"]) + "."
         found = _role_of_opening(bare)
+        if len(bare) < _LONGEST_TALK and is_empty_talk(spell_out(bare)):
+            return (found if found is Role.REFUSAL else role), sentence
         if found is Role.CLAIM:
             break
         role = role if role is Role.REFUSAL else found
         if _is_question(bare) and found is Role.CHAT:
+            if stated := _before_question(bare):
+                return Role.CLAIM, capitalised(stated) + "."
+            if _QUESTION_ASIDE.search(bare):
+                break
             return role, sentence
         if (turn := _turn(bare)) is None:
             if _TUCKED_IN_CLAIM[found].search(bare) or _NAMES_A_WORK.search(bare):
+                break
+            if found is Role.CHAT and (told := _TELLS.search(bare)) and states(bare[told.end() :]):
                 break
             return role, sentence
         rest = bare[turn:].lstrip()
@@ -142,7 +179,7 @@ def lead_in_claims(text: str) -> bool:
     """Whether a line that ends in a colon says something that its list doesn't."""
     body = text.rstrip(":： ")
     words = words_of(body)
-    if not words:
+    if not words or is_empty_lead_in(spell_out(body)):
         return False
     verbs = count_verbs(body)
     if _ASIDE.search(body) or (verbs and has_digit(_LIST_SIZE.sub("", body))):
@@ -196,6 +233,24 @@ def _is_question(text: str) -> bool:
     return asks or not (is_clause(text) or has_digit(text))
 
 
+def _before_question(text: str) -> str:
+    """The statement in "It opened in 1925 - would you like to know more?", if there is one."""
+    given = _TAKEN_AS_GIVEN.match(text)
+    text = text[given.end() :] if given else text
+    first = "".join(words_of(text[:40])[:1]).lower()
+    if first in _QUESTION_WORDS or _SUPPOSES.match(text):
+        return ""
+    for found in _BEFORE_QUESTION.finditer(text, 0, 600):
+        head, tail = text[: found.start()], words_of(text[found.end() : found.end() + 80])
+        asks = bool(tail) and tail[0].lower() in _QUESTION_WORDS - {"which", "who", "where"}
+        is_last = not _BEFORE_QUESTION.search(text, found.end())
+        if text.startswith(tuple("\"“'‘"), found.end()):
+            break
+        if (asks or is_last) and (is_clause(head) or states(head)):
+            return head if read_sentence(head)[0] is Role.CLAIM else ""
+    return ""
+
+
 def _starts_a_name(text: str, end: int) -> bool:
     """Whether a seeming greeting starts a title, as in "Hello, Dolly! is a musical"."""
     return bool(re.match(r"(?:[A-Z]\w{0,20}! )?(?:is|was) (?:an?|the) ", text[end : end + 40]))
@@ -203,13 +258,20 @@ def _starts_a_name(text: str, end: int) -> bool:
 
 def _turn(text: str) -> int | None:
     """Where a sentence that starts as chat or a refusal turns to something else."""
+    start = source_is_silent(spell_out(text))
     for found in _TURN.finditer(text, 0, 600):
+        if start and len(spell_out(text[: found.start()])) < start:
+            continue
         rest = text[found.end() :]
         if not has_word(rest) or (found[0] in ":–" and text[found.start() - 1].isdigit()):
             continue
         if found["weak"] and text[:3].lower() == "if " and rest.startswith(("I ", "I'", "I’")):
             continue
-        if not found["weak"] or (_SUBJECT.match(rest) and is_clause(rest[:200])):
+        if found["weakest"]:
+            # Before "and" there may be half of a condition, or of a subject.
+            if states(rest[:200]) and not _SUBORDINATES.search(text, 0, found.start()):
+                return found.end()
+        elif not found["weak"] or (_SUBJECT.match(rest) and is_clause(rest[:200])):
             return found.end()
     return None
 

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 Span = tuple[int, int]
 
 _TAG = re.compile(
-    r"<(?P<slash>/)?(?:\w{1,12}:)?"
+    r"<(?P<slash>/)?(?:[\w.-]{1,40}+:)?"
     r"(?P<name>think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|inner_monologue)"
+    r"(?:_process)?"
     r"(?:\s[^<>]{0,200}+)?>"
     r"|(?:[\[◁]|<\|)(?P<bracket_slash>/)?think(?:ing)?(?:[\]▷]|\|>)"
     r"|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel\|>analysis|<\|channel>thought"

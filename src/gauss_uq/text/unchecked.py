@@ -19,7 +19,7 @@ from gauss_uq.text.thinking import Span, Visible
 from gauss_uq.text.words import has_word
 
 Reason = Literal[
-    "talk", "heading", "question", "refusal", "code", "source", "image", "no_fact", "other"
+    "talk", "heading", "question", "refusal", "code", "source", "image", "key", "no_fact", "other"
 ]
 
 _BETWEEN_PIECES = re.compile(
@@ -29,6 +29,7 @@ _BETWEEN_PIECES = re.compile(
     rf"|{HTML_TAG}",
     re.IGNORECASE,
 )
+_KEY = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _EDGES = " \t\r\n|"
 
 
@@ -67,6 +68,11 @@ def _regions(text: str, outline: Outline) -> list[tuple[Span, Reason]]:
             continue
         if piece.code and piece.block is block:
             start = regions.pop()[0][0]
+        elif tree := piece.block.tree:
+            # Between two fields there is only punctuation, and the keys of objects and arrays.
+            regions += _between(text, position, tree.start)
+            keys = _KEY.finditer(text, max(position, tree.start), start)
+            regions += [(key.span(), "key") for key in keys]
         else:
             regions += _between(text, position, start)
         regions.append(((start, end), "refusal" if outline.only_refuses else _reason(piece)))
@@ -90,7 +96,7 @@ def _reason(piece: Piece) -> Reason:
             return "no_fact"
         case Role.REFUSAL:
             return "refusal"
-        case Role.TITLE:
+        case Role.TITLE | Role.NUMBER:
             return "heading"
         case Role.MATERIAL:
             return "code" if piece.code else "source"

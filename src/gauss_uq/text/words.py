@@ -122,6 +122,10 @@ def is_section_name(text: str) -> bool:
     return bool(words) and all(word in _SECTION_WORDS for word in words)
 
 
+def is_topic_word(word: str) -> bool:
+    return word.lower() in _TOPIC_WORDS
+
+
 def is_name(title: str) -> bool:
     """True for "Marie Curie" or "Ibuprofen", but not for "Major Achievements"."""
     words = [word for word in words_of(title) if word.lower() not in LINKING_WORDS]

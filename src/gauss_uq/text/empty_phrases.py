@@ -1,0 +1,114 @@
+"""Disclaimers, sympathy and lead-ins that say nothing about the subject.
+
+A sentence is one of these only if every word of it is on a short list, so one word of substance
+("Consult a doctor before you take aspirin") makes it a claim.
+"""
+
+import re
+
+from gauss_uq.text.words import FUNCTION_WORDS, word_set, words_of
+
+_NEGATIONS = word_set("not no cannot can't isn't aren't don't doesn't won't shouldn't never")
+_GRAMMAR = (FUNCTION_WORDS - _NEGATIONS) | word_set(
+    "me my us our your yours any some all more most other such very really so if when how what "
+    "why where here just please let's being each both up out"
+)
+_FIELDS = word_set(
+    "medical legal financial tax investment professional health healthcare care veterinary "
+    "accounting immigration insurance mental expert clinical official personal individual "
+    "personalized personalised tailored specific qualified licensed certified registered local "
+    "general formal own"
+)
+_REFERRAL_WORDS = (
+    _GRAMMAR
+    | _FIELDS
+    | word_set(
+        "consult consulting consultation talk talking speak speaking check checking ask seek "
+        "seeking contact confirm verify double discuss always best good idea wise worth important "
+        "recommend recommended suggest advisable advised encourage consider remember keep mind "
+        "sure make making want wish doubt unsure concerns concerned questions advice guidance "
+        "details information situation circumstances case needs goals based before decision "
+        "decisions changes acting action starting new treatment medication diagnosis proper "
+        "evaluation plan accurate current latest date relying further additional assistance help "
+        "provide give doctor physician pharmacist provider vet veterinarian lawyer attorney "
+        "solicitor accountant advisor adviser planner specialist professionals technician counsel "
+        "source sources documentation website need require unique particular get regarding applies "
+        "rules laws vary"
+    )
+)
+_REFERS = re.compile(
+    r"\b(?:consult\w*|talk\w* (?:to|with)|speak\w* (?:to|with)|check\w*|ask|seek\w*|confirm|verify"
+    r"|discuss|contact(?=.*\b(?:advice|guidance|questions)))\b.*\b(?:professionals?|doctor"
+    r"|physician|pharmacist|provider|vet|veterinarian"
+    r"|lawyer|attorney|solicitor|accountant|advis[eo]r|planner|specialist|technician|expert|counsel"
+    r"|advice|official)\b|\b(?:professional|doctor|pharmacist|lawyer|attorney|accountant"
+    r"|advis[eo]r) can (?:give|provide|help|confirm)"
+)
+_DISCLAIMER_WORDS = (
+    _REFERRAL_WORDS
+    | _NEGATIONS
+    | word_set(
+        "only informational educational purposes purpose intended meant provided constitute "
+        "constitutes substitute replace replacement considered taken construed treated treat take "
+        "note disclaimer nothing none above answer response content overview guide summary rather "
+        "offered reference nature use used seen"
+    )
+)
+_DISCLAIMS = re.compile(
+    r"(?:\bnot|n't|\bnothing|\bnone|\bno|rather than)\b.*\b(?:advice|substitute|replace"
+    r"|replacement)\b|\b(?:informational|educational|information|reference) purposes|^i am not an? "
+    r"|\b(?:this|the above|these) (?:is|are) (?:only |just )?(?:an? )?general (?:information|guid"
+    r"|advice|overview)"
+)
+_FEELING_WORDS = _GRAMMAR | word_set(
+    "sounds sound seems feel feels feeling understand understandable know see imagine hear realize "
+    "realise appreciate completely totally truly incredibly quite especially right going through "
+    "dealing frustrating frustrated frustration stressful upsetting annoying confusing worrying "
+    "worried concerning concern disappointing disappointment difficult hard tough scary painful "
+    "overwhelming inconvenient inconvenience awful terrible exciting great wonderful fantastic "
+    "news situation experience time patience like lot plan question glad asked get sorted fixed "
+    "resolved figure together hang got sense makes common worry"
+)
+_FEELS = re.compile(
+    r"^(?:that|this|it) (?:sounds|must (?:be|have been|feel)) |^i (?:\w+ )?(?:understand|know|see"
+    r"|hear|imagine|reali[sz]e|appreciate)\b|^(?:that|this) is (?:an? )?(?:\w+ )?"
+    r"(?:understandable|frustrating|annoying|awful|tough|difficult|exciting|\w+ news)|^(?:how"
+    r"|what) (?:an? )?\w+(?: \w+)?!$|^let's (?:get|figure)"
+    r"|^you have got this|^hang in|^glad you asked"
+)
+_LEAD_IN_WORDS = _GRAMMAR | word_set(
+    "then now one two three four five six seven eight nine ten few several couple number many "
+    "various different main key basic simple quick short brief general common possible typical "
+    "usual easy good important following follows follow below next first finally example examples "
+    "way ways step steps option options method methods approach approaches route routes thing "
+    "things point points reason reasons part parts tip tips idea ideas factor factors detail "
+    "details list summary overview outline breakdown timeline essentials basics process code "
+    "command commands snippet script query function formula output result something like look "
+    "looks work works go goes use using try run running typing consider need want know keep mind "
+    "note check take cover covers help helps achieve accomplish solve fix get started done proceed "
+    "break breaks down comes matter matters explain decided stand happen happens happened doing "
+    "practice typically simply usually actually question questions suggestions choices"
+)
+_ANNOUNCES = re.compile(r"(?:there are )?(?:a few|several|a couple of) (?:things|options|ways)\b")
+# "To install it," only repeats the question.
+_PURPOSE = re.compile(r"(?:in order )?to [^,]{1,200}, (?=.*\b(?:following|these|follows|this)\b)")
+
+
+def is_empty_talk(spelt: str) -> bool:
+    """Whether all of a spelt-out sentence is a disclaimer, a generic referral or sympathy."""
+    text = spelt.lower()
+    words = set(words_of(text))
+    return bool(
+        (words <= _LEAD_IN_WORDS and _ANNOUNCES.match(text) and not text.endswith(":"))
+        or (words <= _REFERRAL_WORDS and _REFERS.search(text))
+        or (words <= _DISCLAIMER_WORDS and _DISCLAIMS.search(text))
+        or (words <= _FEELING_WORDS and _FEELS.search(text))
+    )
+
+
+def is_empty_lead_in(spelt: str) -> bool:
+    """True for "You can do this in two ways:"."""
+    text = spelt.lower()
+    if purpose := _PURPOSE.match(text):
+        text = text[purpose.end() :]
+    return set(words_of(text)) <= _LEAD_IN_WORDS
