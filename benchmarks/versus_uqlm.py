@@ -22,6 +22,7 @@ from stopwatch import stopwatch
 from gauss_uq import Scorer
 from gauss_uq.files import Row
 from gauss_uq.models.local.hardware import processor_identity, usable_cores
+from gauss_uq.schema import SCORING_VERSION
 from gauss_uq.settings import load_settings
 
 UQLM = "uqlm==0.6.7"
@@ -90,7 +91,7 @@ def main() -> None:
 
     python, settings = uqlm_python(arguments.environment), load_settings()
     task = {
-        "model": settings.nli_model,
+        "model": settings.nli_model_of(SCORING_VERSION),
         "cores": settings.local_threads or usable_cores(),
         "facts": [row.request["facts"] for row in rows],
         "samples": [row.request["samples"] for row in rows],

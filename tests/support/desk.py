@@ -43,7 +43,7 @@ def result(**fields):
         "usage": {"judge_pairs": 2},
         "timings": {"judge": 0.3},
         "fingerprint": Scale.build(plan.options, models).fingerprint,
-        "scoring_version": 1,
+        "scoring_version": plan.options.scoring_version,
     }
     return Result.model_validate(defaults | fields)
 
@@ -60,6 +60,12 @@ def calibration(scored):
         curve=[(0.0, 0.0), (1.0, 0.5)],
         lowest_false=[0.6] * 20,
     )
+
+
+def with_scale(fitted, **changes):
+    """The calibration, as if it had been fitted on another scale."""
+    scale = fitted.scale.model_copy(update=changes)
+    return fitted.model_copy(update={"scale": scale, "fingerprint": scale.fingerprint})
 
 
 class Desk(ExitStack):

@@ -50,6 +50,7 @@ def test_stored_jobs_are_read_and_live_ones_run(jobs, parts, file):
     for name in ("queued", "gathered"):
         safe, wrong = found[name].result.facts
         assert safe.uncertainty < wrong.uncertainty
+        assert found[name].result.scoring_version == 1
 
 
 def test_a_later_format_is_refused_by_name(jobs, parts, ask):

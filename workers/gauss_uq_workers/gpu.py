@@ -10,10 +10,10 @@ from typing import get_args
 from gauss_uq.cache import cache_key
 from gauss_uq.errors import GaussError
 from gauss_uq.jobs.attempts import Attempt
-from gauss_uq.models.local.files import find_model
+from gauss_uq.jobs.submission import read_stored_request
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.gather import gather
-from gauss_uq.schema import SCORING_VERSION, ScoreRequest
+from gauss_uq.schema import SCORING_VERSIONS
 from gauss_uq.settings import Settings
 from gauss_uq.settings.llm import Role
 
@@ -30,24 +30,25 @@ class GatherStage:
         self._llm_names: object = secrets.token_hex(8)
         threading.Thread(target=self._follow_llm_names, daemon=True).start()
         self._models.load()
-        self._local_models = [
-            (model.name, find_model(model.name, setting).revision, model.backend)
-            for setting, model in (
-                ("embedder", self._models.embedder),
-                ("nli_model", self._models.nli),
-            )
-        ]
-        self._release = (version("gauss-uq"), SCORING_VERSION, settings.default_judge)
+        self._release = (version("gauss-uq"), settings.default_judge)
 
     def identify_models(self) -> str:
-        return cache_key("models", self._release, self._local_models, self._llm_names)
+        """A hash of the models behind each scoring version, with spaces between them."""
+        return " ".join(self._identity(each, self._llm_names) for each in SCORING_VERSIONS)
 
     def perform(self, attempt: Attempt) -> bool:
-        request = ScoreRequest.model_validate_json(attempt.payload)
+        request = read_stored_request(attempt.payload)
         run = attempt.start_run(request.options.max_llm_tokens)
-        models = self.identify_models()
+        llm_names = self._llm_names
         evidence = gather(request, self._models, run)
+        models = self._identity(evidence.options.scoring_version, llm_names)
         return attempt.hand_on(evidence.to_bytes(), evidence.requested, models)
+
+    def _identity(self, scoring_version: int, llm_names: object) -> str:
+        """An unused reader isn't loaded for this, so its cached results wait for its first use."""
+        local = (self._models.embedder, self._models.reader(scoring_version))
+        used = [(each.name_with_revision, each.backend) for each in local if each.has_been_used]
+        return cache_key("models", self._release, used, llm_names)
 
     def _follow_llm_names(self) -> None:
         """A model that the settings leave to its server can change when that server restarts."""

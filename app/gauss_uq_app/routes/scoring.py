@@ -1,11 +1,14 @@
 """Start jobs, or say what one would cost."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gauss_uq.errors import UnavailableError
+from gauss_uq.errors import NotFoundError, UnavailableError
 from gauss_uq.pipeline.estimate import estimate
 from gauss_uq.pipeline.plan import plan_request
+from gauss_uq.pipeline.versions import pin_version
 from gauss_uq.schema import Estimate, FilterRequest, Job, ScoreRequest
 from gauss_uq_app.bodies import read_body, receive_body
 from gauss_uq_app.headers import idempotency_key, wait_seconds
@@ -64,7 +67,14 @@ async def filter_facts(request: Request) -> Response:
 )
 async def estimate_cost(request: Request) -> Response:
     """The LLM calls and tokens that a `/score` body could use, without running it."""
-    body = await read_body(request, authenticate(request), ScoreRequest)
+    owner = authenticate(request)
+    body = await read_body(request, owner, ScoreRequest)
+    if body.calibration is not None:
+        # It only selects the version here, and clients don't store one for an estimate.
+        with suppress(NotFoundError, UnavailableError):
+            body = pin_version(
+                body, await jobs_of(request).get_calibration(owner, body.calibration)
+            )
     settings = settings_of(request)
     plan = plan_request(body, settings)
     return reply(await run_in_threadpool(estimate, body, plan, settings))

@@ -57,6 +57,10 @@ class ModelFlags:
         int | None,
         _flag("Use each row's first N samples; draw N if it has none.", min=1, metavar="N"),
     ] = None
+    scoring_version: Annotated[
+        int | None,
+        _flag("1 is the first release's. Default: the calibration's, else 2.", "N", min=1, max=2),
+    ] = None
     method: Annotated[Method | None, _flag("Which score is the uncertainty.")] = None
     judge: Annotated[JudgeKind | None, _flag("What checks facts against samples.")] = None
     decompose: Annotated[

@@ -26,6 +26,7 @@ from gauss_uq.pipeline.calls import (
     parse_rule,
     read_calibration,
 )
+from gauss_uq.pipeline.versions import pin_version
 from gauss_uq.schema import (
     Calibration,
     Estimate,
@@ -72,8 +73,11 @@ class Session:
         return self._run(FilterRequest, merge_fields(request, fields))
 
     def estimate(self, request: RequestLike, fields: Fields) -> Steps[Estimate]:
-        named, _ = _name_calibration(merge_fields(request, fields))
-        return self._call(Estimate, "POST", "/estimate", parse_model(ScoreRequest, named))
+        named, calibration = _name_calibration(merge_fields(request, fields))
+        body = parse_model(ScoreRequest, named)
+        if calibration is not None:  # the service may not have it yet
+            body = pin_version(body, calibration)
+        return self._call(Estimate, "POST", "/estimate", body)
 
     def submit(self, request: RequestLike, fields: Fields, key: str | None) -> Steps[Job]:
         if key is not None and not _HEADER_VALUE.fullmatch(key):

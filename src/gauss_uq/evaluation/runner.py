@@ -110,9 +110,7 @@ class Runner:
         self._samples, self._in_full = samples, in_full
         self._models: dict[str | None, Models] = {None: Models(settings)}
         for name in {variant.changes.get("embedder") for variant in variants} - {None}:
-            other = Models(settings.model_copy(update={"embedder": name}))
-            other.nli, other.llms = self._models[None].nli, self._models[None].llms
-            self._models[name] = other
+            self._models[name] = self._models[None].with_embedder(name)
         self._labeller = Labeller(self._models[None].llms, settings, source)
         self._stop = threading.Event()
         self._runs: list[Run] = []

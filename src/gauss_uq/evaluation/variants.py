@@ -24,6 +24,7 @@ _SETTINGS: dict[str, tuple[Callable[[str], Any], tuple[str, ...]]] = {
     "anchor": (str, SCORES),
     "samples": (int, SCORES),
     "judge": (str, SCORES),
+    "scoring_version": (int, SCORES),
 }
 _GREEK = {"lambda": "similarity_weight", "beta": "smoothing"}
 
@@ -90,7 +91,7 @@ def _read_sweep(sweep: str) -> tuple[str, list[Any]]:
     try:
         values = [_SETTINGS[name][0](text) for text in texts]
     except ValueError:
-        kind = "whole numbers" if name == "samples" else "numbers"
+        kind = "whole numbers" if _SETTINGS[name][0] is int else "numbers"
         raise InvalidRequestError(f"--vary {name} takes {kind}.") from None
     if name == "samples" and min(values) < 1:
         raise InvalidRequestError("--vary samples takes counts of at least 1.")

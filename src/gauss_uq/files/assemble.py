@@ -22,6 +22,8 @@ from gauss_uq.files.labels import read_annotation, read_labels
 from gauss_uq.files.rows import BadRow, Record, Row, RowError, RowId
 from gauss_uq.schema import Options
 
+# Results have a `scoring_version` of their own, and files that keep it must stay readable.
+_OPTIONS = Options.model_fields.keys() - {"scoring_version"}
 _PROSE_WORDS = 4
 _RESPONSE_ENDINGS = ("response", "answer", "output", "reply", "text", "generation", "prediction")
 
@@ -146,7 +148,7 @@ def _refuse_stray_options(extra: dict[str, Any]) -> None:
     """`method` may be the user's own column, but not when it holds one of our methods."""
     for name, value in extra.items():
         option = name.strip().casefold()
-        if option not in Options.model_fields or value is None or is_missing(value):
+        if option not in _OPTIONS or value is None or is_missing(value):
             continue
         with suppress(RowError, ValidationError):
             column = Column("options", option)

@@ -112,7 +112,7 @@ class ResultFile:
         self.done: dict[str, Stored] = {}
         self._file, self._layout = file, layout
         self._flags, self._models = flags, models
-        self._fingerprints: dict[str, str] = {}
+        self._fingerprints: dict[str, set[str]] = {}
         self._order: list[Stored] = []
         self._records = 0
         self._moved = False
@@ -151,12 +151,15 @@ class ResultFile:
         if key["flags"] != self._flags:
             raise self._mixing("were made by another command, or with other flags")
         if key["models"] != self._models:
-            raise self._mixing("were made with other models, or by another version")
+            raise self._mixing(
+                "were made with other models, or by another version (--scoring-version 1 goes on "
+                "with a file that the first release began)"
+            )
         uncertainty = None if fields["uncertainty"] in (None, "") else float(fields["uncertainty"])
         stored = Stored(self._end, size, int(fields["line"]), fields["status"], uncertainty)
         self.done[key["row"]] = stored
         if stored.status == "scored":
-            self._fingerprints[key["scale"]] = fields["fingerprint"]
+            self._fingerprints.setdefault(key["scale"], set()).add(fields["fingerprint"])
 
     def _mixing(self, cause: str) -> InvalidFileError:
         return InvalidFileError(f"Can't resume: the results in {self.path} {cause}. {_START_AGAIN}")
@@ -175,10 +178,10 @@ class ResultFile:
         self._moved |= self.done[key].line != line
         self._order.append(replace(self.done[key], line=line))
 
-    def add(self, key: str, record: dict[str, Any]) -> None:
-        """Write the next row's record."""
-        earlier = self._fingerprints.get(key.partition("/")[0])
-        if record.get("status") == "scored" and earlier not in (None, record["fingerprint"]):
+    def add(self, key: str, record: dict[str, Any], *, is_calibrated: bool = False) -> None:
+        """Write the next row's record. A calibration selects its row's scale, and checks it."""
+        earlier = None if is_calibrated else self._fingerprints.get(key.partition("/")[0])
+        if earlier and record.get("status") == "scored" and record["fingerprint"] not in earlier:
             raise self._mixing("have another fingerprint, so the models have changed since")
         full_key = f"gauss-uq/{FORMAT_VERSION}/{self._flags}/{self._models}/{key}"
         data = self._layout.encode(self._layout.fields(record | {"resume_key": full_key}))

@@ -34,6 +34,7 @@ from gauss_uq.jobs.submission import (
 from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.finish import check_calibration, finish
 from gauss_uq.pipeline.plan import plan_request
+from gauss_uq.pipeline.versions import pin_version
 from gauss_uq.schema import Calibration, FilterRequest, Job, ScoreRequest
 from gauss_uq.settings import Settings, env_name
 
@@ -109,9 +110,12 @@ class JobService:
         if isinstance(request, FilterRequest) and request.job_id is not None:
             arguments |= await self._refilter_arguments(owner, request, request.job_id)
         else:
-            plan = plan_request(request, self._settings)
+            calibration = None
             if request.calibration is not None:
                 calibration = await self.get_calibration(owner, request.calibration)
+            request = pin_version(request, calibration)
+            plan = plan_request(request, self._settings)
+            if calibration is not None:
                 check_calibration(calibration, request, plan, self._settings)
             arguments |= work_arguments(digest(owner), request, plan, self._settings)
             if body_id is not None and request.options.cache:

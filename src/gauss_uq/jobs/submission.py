@@ -10,6 +10,7 @@ from gauss_uq.cache import cache_key
 from gauss_uq.jobs.store import PREFIX, milliseconds
 from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.plan import WORK_FIELDS, Plan, configured_models, scoring_inputs
+from gauss_uq.pipeline.versions import with_version
 from gauss_uq.schema import SCORING_VERSION, ScoreRequest
 from gauss_uq.settings import Settings
 
@@ -20,8 +21,14 @@ def digest(text: str) -> str:
 
 
 def stored_request(request: ScoreRequest) -> bytes:
-    """The part of a request that the workers need."""
+    """The part of a request that the workers need. It must name its scoring version."""
     return request.model_dump_json(include=WORK_FIELDS, exclude_unset=True).encode()
+
+
+def read_stored_request(stored: bytes) -> ScoreRequest:
+    """One that names no scoring version was accepted by a release that had only the first."""
+    request = ScoreRequest.model_validate_json(stored)
+    return with_version(request, request.options.scoring_version or 1)
 
 
 def settings_digest(settings: Settings) -> str:
@@ -74,7 +81,6 @@ def work_arguments(
     if request.options.cache:
         entry = cache_key(
             "result",
-            SCORING_VERSION,
             scoring_inputs(request),
             plan.options.model_dump_json(),
             configured_models(plan, settings).model_dump_json(),

@@ -15,6 +15,10 @@ class Once(Generic[Value]):
         self._made: list[Value] = []
         self._lock = threading.Lock()
 
+    @property
+    def is_made(self) -> bool:
+        return bool(self._made)
+
     def __call__(self) -> Value:
         with self._lock:
             if not self._made:

@@ -33,7 +33,11 @@ def judge_for_luq(
         verdicts = np.zeros((len(own.statements), len(others), 2))
         if read := [i for i, other in enumerate(others) if other in passages]:
             references = [passages[others[i]] for i in read]
-            verdicts[:, read] = models.judge(plan.judge).judge(own, references, run).verdicts
+            verdicts[:, read] = (
+                models.judge(plan.judge, plan.options.scoring_version)
+                .judge(own, references, run)
+                .verdicts
+            )
         return verdicts
 
     return parallel_map(judge, list(passages), run)

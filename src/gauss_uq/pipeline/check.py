@@ -58,7 +58,9 @@ def check_facts(
     claimed = to_passage(anchor, [fact.statement for fact in facts], embeddings, query)
     passages = [to_passage(references[i], references[i].sentences, embeddings, query) for i in read]
     if support is None:
-        findings = models.judge(plan.judge).judge(claimed, passages, run)
+        findings = models.judge(plan.judge, plan.options.scoring_version).judge(
+            claimed, passages, run
+        )
     else:
         findings = Findings(np.array([[_probabilities(row[i]) for i in read] for row in support]))
         checked.yes_no[:, read] = [[isinstance(row[i], float) for i in read] for row in support]

@@ -113,5 +113,9 @@ def _unsupported(
     embeddings = embed(doubtful + anchor.sentences, models, run)
     claimed = to_passage(anchor, doubtful, embeddings, query)
     own = to_passage(anchor, anchor.sentences, embeddings, query)
-    support = models.judge(kind).judge(claimed, [own], run).verdicts[:, 0, 0]
+    support = (
+        models.judge(kind, plan.options.scoring_version)
+        .judge(claimed, [own], run)
+        .verdicts[:, 0, 0]
+    )
     return {fact for fact, e in zip(doubtful, support, strict=True) if not e >= 0.5}

@@ -16,6 +16,7 @@ from gauss_uq.schema import (
     Scale,
     ScoreRequest,
 )
+from gauss_uq.schema.scale import without_revision
 from gauss_uq.settings import Settings
 from gauss_uq.text import PlacedFact, remove_facts
 
@@ -42,8 +43,12 @@ def finish(result: Result, rule: FilterRule, calibration: Calibration | None) ->
 def check_calibration(
     calibration: Calibration, request: ScoreRequest, plan: Plan, settings: Settings
 ) -> None:
-    """Refuse, before any model work, a calibration that is already known not to fit."""
-    _check_scale(calibration, Scale.build(plan.options, configured_models(plan, settings)))
+    """Refuse, before any model work, a calibration that is already known not to fit.
+
+    The settings give no model's revision, so any is taken to fit until the result shows it.
+    """
+    configured = Scale.build(plan.options, configured_models(plan, settings))
+    _check_scale(_without_revisions(calibration.scale), _without_revisions(configured))
     if isinstance(request, FilterRequest) and request.error_rate is not None:
         calibration.threshold(request.error_rate)
 
@@ -64,22 +69,37 @@ def identities_of(result: Result) -> list[str]:
     return [" ".join(fact.text.casefold().split()) for fact in result.facts]
 
 
-def _check_scale(calibration: Calibration, scale: Scale) -> None:
-    differences = [
-        f"{name} is {value} here and {getattr(calibration.scale, name)} there"
+def _without_revisions(scale: Scale) -> Scale:
+    names = {name: without_revision(getattr(scale, name)) for name in ("embedder", "judge_model")}
+    return scale.model_copy(update=names)
+
+
+def _check_scale(fitted: Scale, scale: Scale) -> None:
+    differences = "; ".join(
+        f"{name} is {value} here and {getattr(fitted, name)} there"
         for name, value in scale
-        if value != "" and value != getattr(calibration.scale, name)
-    ]
-    if differences:
-        raise CalibrationMismatchError(
-            f"`calibration`: it was fitted under another fingerprint: {'; '.join(differences)}. "
-            "Score with its settings, or refit it with `gauss-uq calibrate FILE` under these.",
-            field="calibration",
+        if value != "" and value != getattr(fitted, name)
+    )
+    if not differences:
+        return
+    if fitted.scoring_version != scale.scoring_version:
+        cause = (
+            f"on scoring version {fitted.scoring_version}, and this answer was scored by version "
+            f"{scale.scoring_version}. Score it again with the calibration, which selects its "
+            "version"
         )
+    elif _without_revisions(fitted) == _without_revisions(scale):
+        cause = f"on another revision of a model: {differences}. Score with that revision"
+    else:
+        cause = f"under another fingerprint: {differences}. Score with its settings"
+    raise CalibrationMismatchError(
+        f"`calibration`: it was fitted {cause}, or refit it with `gauss-uq calibrate FILE`.",
+        field="calibration",
+    )
 
 
 def _calibrate(result: Result, calibration: Calibration) -> None:
-    _check_scale(calibration, Scale.of(result))
+    _check_scale(calibration.scale, Scale.of(result))
     result.facts = [
         fact
         if fact.uncertainty is None

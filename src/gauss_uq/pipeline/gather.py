@@ -21,7 +21,7 @@ from gauss_uq.pipeline.warnings import (
     warn_of_unscored_claims,
 )
 from gauss_uq.run import Run
-from gauss_uq.schema import SCORING_VERSION, ScoreRequest, UsedModels
+from gauss_uq.schema import ScoreRequest, UsedModels
 
 
 def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
@@ -90,7 +90,7 @@ def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evid
         options=plan.options,
         include=request.include,
         models=_used_models(plan, models),
-        scoring_version=SCORING_VERSION,
+        scoring_version=plan.options.scoring_version,
         anchors=anchor_evidence,
         samples=[_sample_evidence(sample, graphs.get(sample.position)) for sample in samples],
         requested=plan.references,
@@ -193,11 +193,15 @@ def _sample_evidence(sample: Answer, nodes: Nodes | None) -> SampleEvidence:
 
 def _used_models(plan: Plan, models: Models) -> UsedModels:
     used = configured_models(plan, models.settings)
-    used.judge = used.judge or models.judge(plan.judge).name
+    used.judge = used.judge or models.judge(plan.judge, plan.options.scoring_version).name
     if used.decomposer == "":
         used.decomposer = models.llms.decomposer().name
     if plan.options.sampling is not None:
         used.generator = models.llms.sampler(plan.options.sampling.model).name
     is_local = plan.options.judge == "nli" and plan.custom_judge is None
-    used.backend = (models.nli if is_local else models.embedder).backend
+    reader = models.reader(plan.options.scoring_version)
+    used.backend = (reader if is_local else models.embedder).backend
+    if plan.options.scoring_version > 1:  # version 1's fingerprints have no revision
+        used.embedder = models.embedder.name_with_revision
+        used.judge = reader.name_with_revision if is_local else used.judge
     return used

@@ -6,6 +6,7 @@ from typing import Literal
 
 from gauss_uq.errors import InvalidRequestError, LLMRequiredError
 from gauss_uq.pipeline.limits import check_judge_pairs, check_request_sizes
+from gauss_uq.pipeline.versions import choose_version
 from gauss_uq.schema import (
     Decompose,
     JudgeKind,
@@ -58,7 +59,7 @@ class Plan:
 def plan_request(
     request: ScoreRequest, settings: Settings, custom_judge: str | None = None
 ) -> Plan:
-    """Plan a request without a model or the network.
+    """Plan a request without a model or the network. With a calibration, `pin_version` first.
 
     Raises:
         LLMRequiredError: It needs an LLM, and none is set.
@@ -80,6 +81,7 @@ def plan_request(
     options = UsedOptions.model_validate(
         asked.model_dump()
         | {
+            "scoring_version": choose_version(asked.scoring_version),
             "method": asked.method or ("gauss" if paper else "gauss_plus"),
             "decompose": decompose,
             "judge": judge if request.support is None else SUPPLIED,
@@ -101,9 +103,10 @@ def scoring_inputs(request: ScoreRequest) -> str:
 
 
 def configured_models(plan: Plan, settings: Settings) -> UsedModels:
-    """The models that the settings name. An LLM that only its server can name is ""."""
+    """The models that the settings name, with no revision. An LLM that they don't name is ""."""
     options = plan.options
-    without_llm = {SUPPLIED: SUPPLIED, "nli": plan.custom_judge or settings.nli_model}
+    reader = settings.nli_model_of(options.scoring_version)
+    without_llm = {SUPPLIED: SUPPLIED, "nli": plan.custom_judge or reader}
     judge = without_llm.get(options.judge, settings.model_of("judge") or "")
     # Supplied facts don't change the decomposer's name, so that a calibration fitted on labelled
     # facts also serves answers that come without them.

@@ -20,6 +20,7 @@ from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.finish import check_calibration, finish
 from gauss_uq.pipeline.gather import gather
 from gauss_uq.pipeline.plan import Plan, plan_request
+from gauss_uq.pipeline.versions import pin_version
 from gauss_uq.run import Run
 from gauss_uq.schema import (
     Calibration,
@@ -81,6 +82,7 @@ class Scorer:
     def estimate(self, request: RequestLike = None, /, **fields: Any) -> Estimate:
         """As `POST /estimate`."""
         parsed = self._parse(ScoreRequest, request, fields)
+        parsed = pin_version(parsed, self._calibration(parsed.calibration))
         return estimate(parsed, self._plan(parsed), self.settings)
 
     def load_calibration(self, calibration: CalibrationLike) -> str:
@@ -128,6 +130,7 @@ class Scorer:
 
     def _result(self, request: ScoreRequest) -> Result:
         calibration = self._calibration(request.calibration)
+        request = pin_version(request, calibration)
         if calibration is not None:
             plan = self._plan(request)
             check_calibration(calibration, request, plan, self.settings)

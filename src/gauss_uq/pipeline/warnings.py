@@ -62,7 +62,8 @@ def warn_of_unscored_claims(
 
 def warn_of_language(answers: Sequence[Answer], plan: Plan, models: Models, run: Run) -> None:
     judged_locally = plan.uses_judge and plan.judge == "nli" and plan.custom_judge is None
-    english_only = models.embedder.english_only or (judged_locally and models.nli.english_only)
+    reader = models.reader(plan.options.scoring_version)
+    english_only = models.embedder.english_only or (judged_locally and reader.english_only)
     if english_only and not all(looks_english("\n".join(a.sentences)) for a in answers):
         run.warn(
             "unsupported_language",

@@ -11,7 +11,7 @@ from gauss_uq.schema.fields import (
     Structure,
 )
 from gauss_uq.schema.job import Estimate, Job, JobState, Problem, Progress
-from gauss_uq.schema.options import Options, Sampling, UsedOptions
+from gauss_uq.schema.options import SCORING_VERSIONS, Options, Sampling, UsedOptions
 from gauss_uq.schema.parsing import parse_json, parse_model
 from gauss_uq.schema.request import (
     FilterRequest,
@@ -46,6 +46,7 @@ from gauss_uq.schema.service import Health, NotReady, Ready, StoredCalibration
 
 __all__ = [
     "SCORING_VERSION",
+    "SCORING_VERSIONS",
     "AnchorStrategy",
     "Anchors",
     "Baseline",

@@ -22,6 +22,7 @@ from gauss_uq.schema.fields import (
 )
 
 DEFAULT_MAX_TOKENS = 512  # the paper's
+SCORING_VERSIONS = (1, 2)
 
 
 class Sampling(Input):
@@ -48,6 +49,14 @@ class Options(Input):
 
     preset: Literal["paper"] | None = Field(
         None, description="`paper`: `gauss`, `decompose: all`, `judge: llm` and 19 references."
+    )
+    scoring_version: Annotated[Count, Field(le=max(SCORING_VERSIONS))] | None = Field(
+        None,
+        description="Which judge and score to use; 1 is the first release's. Default: the version "
+        "that `calibration` was fitted on, else the newest.",
+        examples=[1],
+        # Stored hashes of requests that predate this field must still match.
+        exclude_if=lambda version: version is None,
     )
     method: Method | None = Field(
         None, description="Which score fills `uncertainty`. Default: `gauss_plus`."
@@ -84,6 +93,9 @@ class Options(Input):
 class UsedOptions(BaseModel):
     """The options that were really used, with defaults filled in."""
 
+    scoring_version: int = Field(
+        1, description="The version of the judge and the score. The first release had only 1."
+    )
     method: Method = Field(description="The score in `uncertainty`.")
     decompose: Decompose = Field(description="Which texts were broken into atomic facts.")
     judge: JudgeKind | Literal["supplied"] = Field(

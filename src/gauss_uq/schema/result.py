@@ -107,7 +107,10 @@ class Fact(BaseModel):
 
 
 class UsedModels(BaseModel):
-    """The models behind a result. Null where none played that part."""
+    """The models behind a result. Null where none played that part.
+
+    From scoring version 2, a local model is named `name@revision`.
+    """
 
     embedder: str = Field(description="The embedding model.")
     judge: str = Field(description="The judge's model, or `supplied`.")
@@ -240,7 +243,7 @@ class Result(BaseModel):
         examples=["3f9c2d7e5b1a48c6a0d4e8f27b6c9a15"],
     )
     fingerprint: str = Field(description="Scores are comparable when their fingerprints match.")
-    scoring_version: int = Field(description="The version of the scoring and the prompts.")
+    scoring_version: int = Field(description="The version of the judge and the score.")
     anchors: Anchors | None = Field(None, description="Null if the request had a `response`.")
     convergence: Convergence | None = Field(None, description="With `options.convergence`.")
     details: Details | None = Field(None, description="With `include`.")

@@ -1,6 +1,7 @@
 """What decides a score's scale, and its hash: the fingerprint."""
 
 import hashlib
+import re
 from typing import Self
 
 from pydantic import Field
@@ -9,8 +10,18 @@ from gauss_uq.schema.fields import Input, Integer, Number, Text
 from gauss_uq.schema.options import UsedOptions
 from gauss_uq.schema.result import Result, UsedModels
 
-# Raise it with any change to the mathematics, the text stage or a prompt that moves scores.
+# The default. A change that moves scores needs a new version, since calibrations rely on the old.
 SCORING_VERSION = 1
+
+_REVISION = re.compile(r"@[0-9a-f]{40}$")
+
+
+def without_revision(model: str) -> str:
+    """A local model's name as the settings give it.
+
+    The revision is part of the name because a new field would change every stored fingerprint.
+    """
+    return _REVISION.sub("", model)
 
 
 class Scale(Input):
@@ -28,18 +39,16 @@ class Scale(Input):
     similarity_weight: Number = Field(description="λ.")
     structure: Text = Field(description="What the graphs' edges hold.")
     decompose: Text = Field(description="Which texts are broken into atomic facts.")
-    scoring_version: Integer = Field(description="The version of the scoring and the prompts.")
+    scoring_version: Integer = Field(description="The version of the judge and the score.")
 
     @classmethod
-    def build(
-        cls, options: UsedOptions, models: UsedModels, version: int = SCORING_VERSION
-    ) -> Self:
+    def build(cls, options: UsedOptions, models: UsedModels, version: int | None = None) -> Self:
         return cls(
             embedder=models.embedder,
             judge_model=models.judge,
             decomposer=models.decomposer,
-            scoring_version=version,
-            **options.model_dump(include=set(cls.model_fields)),
+            scoring_version=options.scoring_version if version is None else version,
+            **options.model_dump(include=set(cls.model_fields) - {"scoring_version"}),
         )
 
     @classmethod

@@ -4,15 +4,22 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+_DEFAULT_READERS = {
+    1: "cross-encoder/nli-MiniLM2-L6-H768",
+    2: "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+}
+
 
 class LocalModelSettings(BaseModel):
     embedder: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="The embedding model: a hub name or a local folder.",
     )
-    nli_model: str = Field(
-        "cross-encoder/nli-MiniLM2-L6-H768",
-        description="The model of the `nli` judge: a hub name or a local folder.",
+    nli_model: str | None = Field(
+        None,
+        description="The model of the `nli` judge, in every scoring version: a hub name or a local "
+        f"folder. By default, version 2 uses `{_DEFAULT_READERS[2]}`, and version 1 "
+        f"`{_DEFAULT_READERS[1]}`.",
     )
     device: str = Field(
         "auto",
@@ -31,3 +38,6 @@ class LocalModelSettings(BaseModel):
         description="CPU cores that the local models may keep busy. "
         "By default, all that the process or its container has.",
     )
+
+    def nli_model_of(self, scoring_version: int) -> str:
+        return self.nli_model or _DEFAULT_READERS[scoring_version]

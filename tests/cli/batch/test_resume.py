@@ -6,6 +6,7 @@ import pytest
 
 from gauss_uq.cli import exit_codes
 from gauss_uq.files.result_file import open_results
+from gauss_uq.schema import SCORING_VERSION
 
 both_formats = pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
 
@@ -84,6 +85,22 @@ def test_another_file_is_left_alone(cli, write, judged, name, content):
     ended = cli("score", write(judged()), "-o", name)
     assert (ended.code, Path(name).read_text()) == (exit_codes.USAGE, content)
     assert "didn't write" in ended.err
+
+
+def test_a_file_resumes_in_the_scoring_version_that_began_it(remote, write, judged):
+    rows, other = write(judged(id="a")), 3 - SCORING_VERSION
+    remote("score", rows, "-o", "out.jsonl")
+    write(judged(id="a"), judged(id="b"))
+    refused = remote("score", rows, "-o", "out.jsonl", "--scoring-version", other)
+    assert (refused.code, "another version" in refused.err) == (exit_codes.USAGE, True)
+    ended = remote("score", rows, "-o", "out.jsonl", "--json", "--scoring-version", SCORING_VERSION)
+    assert [record["id"] for record in ended.records] == ["b"]
+
+
+def test_the_version_flag_overrides_rows_and_ignores_a_column_of_that_name(remote, write, judged):
+    rows = write(judged(), judged(options={"scoring_version": 1}), judged(scoring_version=1))
+    ended = remote("score", rows, "--json", "--scoring-version", 2)
+    assert [record["scoring_version"] for record in ended.records] == [2, 2, 2]
 
 
 def test_two_runs_cannot_share_a_file(cli, write, judged):

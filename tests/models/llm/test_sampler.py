@@ -99,13 +99,6 @@ def test_the_cache_key_names_every_input(llm, llms, run, change):
     assert len(llm.calls) == 2
 
 
-def test_a_new_scoring_version_misses_the_cache(llm, llms, run, monkeypatch):
-    draw(llms, 1, run)
-    monkeypatch.setattr("gauss_uq.models.llm.client.SCORING_VERSION", -1)
-    draw(llms, 1, run)
-    assert len(llm.calls) == 2
-
-
 def test_a_silently_clamped_sample_is_marked_even_from_the_cache(llm, llms, run):
     llm.sample = lambda number: Say("It began in", "length")
     assert [draw(llms, 1, run)[0].truncated for _ in range(2)] == [True, True]

@@ -19,7 +19,7 @@ FP32 = {"local_precision": "fp32", "device": "cpu"}
 
 
 def copy_of_judge(folder, **config):
-    source = find_model(Settings().nli_model, "nli_model").folder
+    source = find_model(Settings().nli_model_of(1), "nli_model").folder
     for file in source.iterdir():
         if file.name != "config.json":
             (folder / file.name).symlink_to(file)

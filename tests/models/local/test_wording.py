@@ -17,7 +17,7 @@ from support.local_models import passage
 
 @cache
 def tokenizer():
-    folder = find_model(Settings().nli_model, "nli_model").folder
+    folder = find_model(Settings().nli_model_of(1), "nli_model").folder
     return plain_tokenizer((folder / "tokenizer.json").read_text("utf-8"))
 
 

@@ -9,7 +9,8 @@ from gauss_uq import errors
 from gauss_uq.cli.batch.flags import Batch
 from gauss_uq.files import BadRow, Row
 from gauss_uq.pipeline.calls import read_calibration
-from gauss_uq.schema import SCORING_VERSION, FilterRequest, Result, ScoreRequest, parse_model
+from gauss_uq.pipeline.versions import choose_version
+from gauss_uq.schema import FilterRequest, Result, ScoreRequest, parse_model
 from gauss_uq.settings.llm import Role
 
 _ROWS_AT_ONCE = 4
@@ -42,7 +43,11 @@ class Engine:
         self._backend: _Backend
         self._calibration = read_calibration(batch.calibration) if batch.calibration else None
         self._has_scored = False
-        flags = batch.flags
+        # The version counts among the models, not among the flags or in the rows' keys, so that
+        # `--scoring-version 1` resumes a file that the first release began.
+        self._version = batch.flags.scoring_version
+        version = choose_version(self._version, self._calibration)
+        self._row_flags = flags = replace(batch.flags, scoring_version=None)
         self.flags: list[object] = [flags.options, flags.samples, batch.rule]
         self.flags += [self._calibration and self._calibration.id]
         if batch.url is not None:
@@ -51,12 +56,12 @@ class Engine:
                 raise errors.SettingsError(
                     f"--{flag} can't go with --url: the service has its own."
                 )
-            self.models: list[object] = ["service"]
+            self.models: list[object] = ["service"] if version == 1 else ["service", version]
             self.at_once = batch.concurrency or _ROWS_AT_ONCE
             return
         self._settings = settings = flags.settings()
         roles = [role for role in get_args(Role) if settings.has_llm(role)]
-        self.models = [SCORING_VERSION, settings.embedder, settings.nli_model]
+        self.models = [version, settings.embedder, settings.nli_model_of(version)]
         self.models += [settings.default_judge, [(role, settings.model_of(role)) for role in roles]]
         # Local models use every core for one row; only waiting for an LLM gains from more.
         self.at_once = batch.concurrency or (_ROWS_AT_ONCE if roles else 1)
@@ -81,7 +86,9 @@ class Engine:
         """The row as it will be sent: under the flags, and with a rule only for `filter`."""
         if isinstance(row, BadRow):
             return row
-        row = self._batch.flags.apply(row)
+        own = row.request.get("options")
+        names_version = isinstance(own, dict) and "scoring_version" in own
+        row = (self._batch.flags if names_version else self._row_flags).apply(row)
         request = (row if self._batch.rule == {} else row.without_rule()).request
         if self._calibration:
             request = request | {"calibration": self._calibration.id}
@@ -102,6 +109,9 @@ class Engine:
 
     def _call(self, fields: dict[str, Any]) -> Result:
         scoring = self._batch.rule is None
+        own = fields.get("options", {})
+        if self._version is not None and isinstance(own, dict):
+            fields = fields | {"options": own | {"scoring_version": self._version}}
         request = parse_model(ScoreRequest if scoring else FilterRequest, fields)
         call = self._backend.score if scoring else self._backend.filter
         if self._calibration:

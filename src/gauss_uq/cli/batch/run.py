@@ -43,7 +43,8 @@ def run_batch(batch: Batch) -> int:
             if results and isinstance(outcome, Stored):
                 results.keep(key, row.line)
             elif results and not isinstance(outcome, Stored):
-                results.add(key, record_of(row, outcome))
+                is_calibrated = isinstance(row, Row) and "calibration" in row.request
+                results.add(key, record_of(row, outcome), is_calibrated=is_calibrated)
             with progress.step(timed=not isinstance(outcome, Stored)):
                 report.add(row, outcome)
         if results:

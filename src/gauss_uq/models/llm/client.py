@@ -20,13 +20,12 @@ from gauss_uq.models.llm.dialect import (
     without,
 )
 from gauss_uq.models.llm.failures import CallError, ContextOverflowError, UnansweredError
-from gauss_uq.models.llm.prompts import one_turn, strict_schema
+from gauss_uq.models.llm.prompts import PROMPT_VERSION, one_turn, strict_schema
 from gauss_uq.models.llm.reading import read_json
 from gauss_uq.models.llm.replicas import Replica, Replicas
 from gauss_uq.models.llm.replies import Choice, Reply
 from gauss_uq.models.llm.tokens import fewest_tokens, likely_tokens, most_tokens
 from gauss_uq.run import Run
-from gauss_uq.schema import SCORING_VERSION
 
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
 
@@ -61,9 +60,9 @@ class ChatClient:
     def takes_n(self, run: Run) -> bool:
         return not self._quirks.has(self.model_for(run), "n")
 
-    def key(self, kind: str, run: Run, *inputs: object) -> str:
+    def key(self, kind: str, run: Run, *inputs: object, version: int = PROMPT_VERSION) -> str:
         """A cache key for this model's work on `inputs`."""
-        return cache_key(kind, SCORING_VERSION, self.model_for(run), *inputs)
+        return cache_key(kind, version, self.model_for(run), *inputs)
 
     def ask(
         self, prompt: str, reply: type[ReplyT], run: Run, *, max_tokens: int = 256

@@ -6,6 +6,7 @@ import queue
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from gauss_uq.errors import LLMError
 from gauss_uq.models.llm.client import ChatClient
@@ -19,6 +20,7 @@ from gauss_uq.run import Run
 from gauss_uq.schema import Message, Sampling
 from gauss_uq.schema.options import DEFAULT_MAX_TOKENS
 
+_DRAW_FORMAT = 1  # of the cache's entries; raising it drops samples that users paid for
 _SHORTEST_USEFUL_TOKENS = 64
 _GREEDY_BELOW = 1e-5  # vLLM refuses `n` > 1 under this temperature
 _TRIES = 2  # for a sample that comes back empty
@@ -61,8 +63,9 @@ class LLMSampler:
             [turn.model_dump() for turn in messages],
             (chat.temperature, chat.top_p, chat.seed, max_tokens),
         )
-        prompt_key = self._client.key("draw", run, *inputs)
-        keys = [self._client.key("draw", run, prompt_key, index) for index in range(count)]
+        key = partial(self._client.key, "draw", run, version=_DRAW_FORMAT)
+        prompt_key = key(*inputs)
+        keys = [key(prompt_key, index) for index in range(count)]
         missing = []
         for index, stored in enumerate(run.cache.get_many(keys)):
             if stored is None:

@@ -21,7 +21,7 @@ class LocalEmbedder(LocalModel):
     """A text longer than the model's window is the mean of its pieces."""
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, "embedder")
+        super().__init__(settings, "embedder", settings.embedder)
         self._encoder = Once(self._load)
 
     def load(self) -> None:

@@ -1,5 +1,6 @@
 """Finding a model's files: in a local folder, in the hub's cache, or by downloading them."""
 
+import glob
 import hashlib
 import json
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from gauss_uq.errors import GaussError, ModelError
 from gauss_uq.models.local import hub
 from gauss_uq.settings import env_name
 
+_MODEL_SUFFIXES = (".json", ".txt", ".model", ".safetensors", ".bin")
+_OTHER_RUNTIMES = ("onnx", "openvino")
 _ENGLISH_ONLY = (
     "sentence-transformers/all-*",
     "sentence-transformers/multi-qa-*",
@@ -42,7 +45,7 @@ class ModelFiles:
     Attributes:
         name: The hub name or folder, as the user gave it.
         setting: The setting that names it, for error messages.
-        revision: Changes whenever the files do.
+        revision: The hub's commit, or a hash of a folder's content; 40 hexadecimal digits.
     """
 
     name: str
@@ -74,7 +77,10 @@ def find_model(name: str, setting: str) -> ModelFiles:
     if folder.is_dir():
         if not (any(folder.glob("*config*.json")) and _holds_any_weights(folder)):
             raise _error(name, setting, "is a folder with no config.json or no weights.")
-        return ModelFiles(name, setting, folder, _folder_revision(folder))
+        try:
+            return ModelFiles(name, setting, folder, _folder_revision(folder))
+        except OSError as error:
+            raise _error(name, setting, f"can't be read ({_first_line(error)}).") from error
     if name.startswith(("/", ".", "~")) or name.count("/") > 1:
         raise _error(name, setting, "is not a folder.")
     try:
@@ -106,12 +112,22 @@ def _holds_any_weights(folder: Path) -> bool:
 
 
 def _folder_revision(folder: Path) -> str:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    listing = [
-        (str(path.relative_to(folder)), path.stat().st_size, path.stat().st_mtime_ns)
-        for path in files
-    ]
+    """The same for every copy of a model, whatever its dates, its README and its hidden files."""
+    # Unlike `Path.rglob`, this follows linked folders and skips hidden ones such as `.git`.
+    paths = map(Path, glob.glob("**", root_dir=folder, recursive=True))  # noqa: PTH207
+    listing = sorted(
+        (path.as_posix(), _content_hash(folder / path))
+        for path in paths
+        if path.suffix in _MODEL_SUFFIXES
+        and path.parts[0] not in _OTHER_RUNTIMES
+        and (folder / path).is_file()
+    )
     return hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:40]
+
+
+def _content_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _error(name: str, setting: str, cause: str) -> ModelError:

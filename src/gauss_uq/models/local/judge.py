@@ -27,8 +27,8 @@ _STORE_EVERY = 64  # pairs; a job that is retried repeats no more than this
 class NliJudge(LocalModel):
     """The `PassageJudge` protocol, on a natural language inference model."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, "nli_model")
+    def __init__(self, settings: Settings, scoring_version: int = 1) -> None:
+        super().__init__(settings, "nli_model", settings.nli_model_of(scoring_version))
         self._classifier = Once(self._load)
 
     def load(self) -> None:

@@ -24,15 +24,25 @@ _STORED = np.dtype("<f4")
 class LocalModel:
     """Nothing is downloaded or loaded until it is needed."""
 
-    def __init__(self, settings: Settings, setting: str) -> None:
+    def __init__(self, settings: Settings, setting: str, name: str) -> None:
         self._settings = settings
-        self._name: str = getattr(settings, setting)
+        self._name = name
         self._files = Once(lambda: find_model(self._name, setting))
         self._int8_copy = Once(lambda: find_int8_copy(self._files(), settings))
 
     @property
     def name(self) -> str:
         return self._name
+
+    @property
+    def name_with_revision(self) -> str:
+        """`name@revision`. Asking downloads the model if it isn't on disk."""
+        return f"{self._name}@{self._files().revision}"
+
+    @property
+    def has_been_used(self) -> bool:
+        """If so, its revision and backend are known without a download or a trial."""
+        return self._int8_copy.is_made
 
     @property
     def english_only(self) -> bool:

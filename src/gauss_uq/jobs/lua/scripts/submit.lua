@@ -33,12 +33,14 @@ if args.idempotency then
 end
 
 -- A cached result stands only while every live model worker has the models that made it.
+-- A worker lists a hash for each set of models that it has, with spaces between them.
 local function cached_work()
   local work_id = args.result_key and call('GET', args.result_key)
   local models = work_id and call('HGET', key('work', work_id), 'models')
   local workers = models and live_workers('gpu') or {}
   for _, worker in ipairs(workers) do
-    if call('HGET', key('worker_models'), worker) ~= models then
+    local listed = call('HGET', key('worker_models'), worker) or ''
+    if not string.find(' ' .. listed .. ' ', ' ' .. models .. ' ', 1, true) then
       return false
     end
   end
