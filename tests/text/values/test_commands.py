@@ -27,6 +27,8 @@ def test_words_lose_prompt_quotes_and_comment_but_keep_their_spans():
         ("git reset --soft HEAD~1", "Run git reset --soft HEAD^."),
         ("sudo apt-get install -y nginx", "apt install nginx -y"),
         ("python3 -m pip install -U requests", "pip install --upgrade requests"),
+        ("fit(x, lr=1e-3, epochs=5)", "model.fit(data, epochs=5, lr=0.001)"),
+        ("list.sort()", "Calling nums.sort() changes nums."),
         ("head -n5 a.txt", "head -n 5 b.txt"),
         ("items.sort(reverse=True)", "Call my_list.sort(reverse=True) to sort in place."),
         ("with open('a.txt', 'r') as f:", 'with open("data.txt", "r") as handle:'),
@@ -54,6 +56,9 @@ def test_spelling_and_chosen_names_are_no_differences(claimed, found):
         ("xs.sort(reverse=False)", "ys.sort(reverse=True)", "False", "True"),
         ("xs.sort(descending=True)", "ys.sort(reverse=True)", "descending", "reverse"),
         ("for i in range(1, 10):", "for n in range(1, 11):", "10", "11"),
+        ("fit(x, lr=0.1, epochs=5)", "fit(x, epochs=5, lr=0.01)", "0.1", "0.01"),
+        ("PermitRootLogin yes", "PermitRootLogin no", "yes", "no"),
+        ("30 17 * * 1-5 /bin/job", "30 18 * * 1-5 /bin/job", "17", "18"),
         ("if count <= limit:", "if count < limit:", "<=", "<"),
         ("open(path, 'w')", "open(name, 'a')", "'w'", "a"),
         ("SELECT a FROM t ORDER BY a ASC", "SELECT b FROM u ORDER BY b DESC", "ASC", "DESC"),
@@ -71,6 +76,7 @@ def test_another_word_in_the_same_place_is_a_difference(claimed, found, word, ex
         ("git stash pop", "git stash list"),
         ("ls -la", "du -sh"),
         ("find . -name x", "You can find many files there."),
+        ("1 tsp soda = 3 tsp powder", "Powder is soda with a dry acid already mixed in."),
         ("print(x)", "len(y)"),
         ("total = price * 2", "import os"),
         ("# only a comment", "# only a comment"),
@@ -87,3 +93,8 @@ def test_extra_and_missing_flags_are_told_apart():
     assert differences("rm -r -f build", "rm -r dist") == [("-f", None)]
     lacking = compare_commands("rm -r build", "rm -rf dist")
     assert (lacking.differences, lacking.missing) == ((), ("-f",))
+
+
+def test_swapped_numbers_differ_in_both_places():
+    found = "Add 30 18 * * 1-5 /bin/job to the table."
+    assert differences("18 30 * * 1-5 /bin/job", found) == [("18", "30"), ("30", "18")]

@@ -80,6 +80,11 @@ Mon–Fri :: Monday through Friday
 10:00 :: 10 am
 17:30 :: 5.30 p.m.
 noon :: 12 pm
+half past three :: 3:30 pm
+at 7 in the evening :: 19:00
+160 mg/5 mL :: 32 mg per ml
+6-foot-2 :: 6 ft 2 in
+20p :: £0.20
 9 am ET :: 6 am PT
 9–5 pm :: 09:00 to 17:00
 v2.0 :: 2.0
@@ -103,6 +108,13 @@ x = (-b ± √(b² - 4ac)) / 2a :: x = \frac{-b \pm \sqrt{b^2-4ac}}{2a}
 (x + 1)^2 :: x² + 2x + 1
 O(n log n) :: O(n \log n)
 H₂O :: H2O
+pH = \mathrm{p}K_a + \log\frac{[\mathrm{A^-}]}{[HA]} :: pH = pKa + log₁₀([A⁻]/[HA])
+\det(A - \lambda I) = 0 :: det(A − λI) = 0
+FV = PV \times (1 + r)^n :: FV = PV(1 + r)^n
+KE = \frac{1}{2}mv^2 :: KE = 0.5 * m * v^2
+4.18 J/(g·K) :: 4,180 J/kg·K
+2h 30m :: 150 minutes
+5m users :: five million users
 """
 
 CONSISTENT = r"""
@@ -145,6 +157,11 @@ example.com :: https://example.com/help
 A = lw :: A = bh
 \sqrt{2} :: 1.414
 CH3COOH :: C2H4O2
+K_{max} = hf - \phi :: KE = hf − φ
+Q = mc\Delta T :: q = mcΔT
+the 20th :: 20 May
+12/25 :: December 25
+20 °C :: 70 °F
 """
 
 DIFFERENT = r"""
@@ -217,6 +234,12 @@ d = m/V :: d = V/m
 2πr :: πr²
 O(n²) :: O(n log n)
 H2O :: H₂O₂
+F = mv :: F = ma
+pH = pKa - log([A-]/[HA]) :: pH = pKa + log([A-]/[HA])
+within 30 days :: 28 days
+350 °F :: 190 °C
+use Kotlin 1.10 :: use Kotlin 1.1
+501(c)(6) :: 501(c)(3)
 """
 
 UNRELATED = r"""
@@ -277,6 +300,8 @@ def test_unrelated(row):
         "20 °C :: -20 °C",
         "€20 :: $20",
         "31 kg :: 19 kg",
+        "port 933 :: the port is 993",
+        "the 4th floor :: the sixth floor",
         "30 arches :: seven arches",
         "7741 2290 5518 :: 7741 2290 5581",
         "3 May 1974 :: 4 May 1974",

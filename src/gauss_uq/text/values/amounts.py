@@ -18,7 +18,10 @@ class _Term(NamedTuple):
     scale: float = 1.0
 
 
-_MONEY = sorted((s for s, unit in SYMBOLS.items() if is_money(unit.split("|")[0])), key=len)[::-1]
+_MONEY = sorted(
+    (s for s, unit in SYMBOLS.items() if is_money(unit.split("|")[0]) and "cent" not in unit),
+    key=len,
+)[::-1]
 _CURRENCY = re.compile(rf"\\?({'|'.join(map(re.escape, _MONEY))})(?: ?\$)?[ \xa0]?(?=[-−]?\.?\d)")
 _SIGN = re.compile(r"[-−–]|([+±])|(?:[Mm]inus|[Nn]egative) ")
 _BELOW_ZERO = re.compile(r" below (?:zero|freezing)\b")
@@ -29,7 +32,10 @@ _ARTICLE = re.compile(r"[Aa]n?(?= )")
 _OF_A = re.compile(r"(?: of)?[ -]an?(?=[ -])")
 _OUT_OF = re.compile(r" (?:out of|in)(?: every)? ")
 _COUNTED = re.compile(r"(?: of)?(?: (?!(?:and|or|to|for|in|at|per|times|once|twice)\b)[a-z]+)")
-_HEIGHT = re.compile(r"(\d)['′’] ?(\d\d?)(?:[\"″”]|'')")
+_HEIGHT = re.compile(
+    r"(\d)(?:['′’] ?|[ -](?:ft|foot)[ -])(\d\d?)"
+    r"(?:[\"″”]|''|[ -]?in(?:ch(?:es)?)?\b|(?![\d%]|[.,]\d))"
+)
 _COMPOUND = re.compile(r",? (?:and )?|")
 _SMALLER = {"hour": "minute", "minute": "second", "foot": "inch", "pound": "ounce"}
 _SMALLER |= {"year": "month", "stone": "pound", "day": "hour"}
@@ -47,6 +53,7 @@ _BEFORE_DURATION = word_set(
     "for in within about around after than takes take took lasts last lasted over under to is of "
     "least wait nearly almost roughly only just add approximately"
 )
+_LINKS = word_set("is was of no number")
 _LABELS = word_set("step day week phase part stage level option chapter section tier plan")
 OPENERS = frozenset(
     [
@@ -78,6 +85,7 @@ def read_amount(text: str, start: int) -> Value | None:
         per=last.amount.per + per,
         bound=read_bound(text, start, end),
         noun=noun.removesuffix("s") if is_plural(noun) else "",
+        label=noun.lower() if last.amount.form is Form.ORDINAL else _label(before),
         interval=before[-1] == "every",
     )
     if not ends:
@@ -87,6 +95,12 @@ def read_amount(text: str, start: int) -> Value | None:
     whole = replace(shared, low=low.low * (factor or 1.0))
     parts = (_value(text, start, first.end, low), _value(text, last.start, end, high))
     return _value(text, start, end, whole, parts)
+
+
+def _label(before: list[str]) -> str:
+    words = (word for word in reversed(before[-3:]) if word.isalpha() and word not in _LINKS)
+    label = next(words, "")
+    return "" if label in _DETERMINERS | _AFTER_PRONOUN | _BEFORE_DURATION else label
 
 
 def _value(text: str, start: int, end: int, amount: Amount, ends: tuple[Value, ...] = ()) -> Value:
@@ -169,7 +183,12 @@ def _with_unit(text: str, figure: Figure) -> tuple[Figure, Unit | None]:
         gap = _COMPOUND.match(text, unit.end)
         rest = read_figure(text, gap.end()) if gap else None
         last = read_unit(text, rest.end) if rest else None
-        if not rest or not last or last.readings[:1] != (smaller,):
+        if not rest or not last:
+            break
+        if last.readings[:1] != (smaller,) and (smaller, text[rest.end : last.end]) != (
+            "minute",
+            "m",
+        ):
             break
         factor = round(ratio(unit.readings[0], smaller) or 0)
         if rest.value >= factor:
@@ -240,6 +259,8 @@ def _read_range(text: str, first: _Term, before: list[str]) -> tuple[_Term, _Ter
 def _is_no_number(text: str, term: _Term, before: list[str]) -> bool:
     """Whether a number word has another sense here: "no one", "first, mix", "once it boils"."""
     word, after = text[term.start : term.end].lower(), word_after(text, term.end).lower()
+    if word.isalpha() and text[term.start].isupper() and before[-1].isalpha():
+        return True  # part of a name: "League One", "the Second World War"
     if word == "once":
         return before[-1] not in ("only", "just", "least", "than") and after != "every"
     if word == "one":
@@ -251,7 +272,7 @@ def _is_no_number(text: str, term: _Term, before: list[str]) -> bool:
             return False
         pronoun = before[-1] in _BEFORE_PRONOUN or after in _AFTER_PRONOUN
         return hyphen or pronoun or not (after or len(text) < 5)
-    if word == "half":
+    if word in ("half", "a half"):
         return text[term.end : term.end + 1] == "-" or before[-1] in (
             "first",
             "second",

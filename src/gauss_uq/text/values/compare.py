@@ -13,6 +13,7 @@ from gauss_uq.text.values.value import (
     Amount,
     Comparison,
     Date,
+    Day,
     Form,
     Name,
     Relation,
@@ -48,7 +49,8 @@ def _compare(claimed: Value, found: Value) -> Comparison:
         return dates.compare_dates(a, b)
     if isinstance(a, Time) and isinstance(b, Time):
         return times.compare_times(a, b)
-    assert isinstance(a, Name) and isinstance(b, Name)  # noqa: PT018
+    assert isinstance(a, Name)
+    assert isinstance(b, Name)
     if a.sort == b.sort == "math":
         return compare_formulas(a.key, b.key)
     if a.sort == b.sort == "chemical":
@@ -88,6 +90,8 @@ def _compare_kinds(claimed: Value, found: Value) -> Comparison:
     content = other.content
     if isinstance(content, Name) and content.sort != "math":
         return _compare_digits(number, amount, content)
+    if isinstance(content, Date) and any(_names_day(number, amount, d) for d in content.readings):
+        return CONSISTENT
     if not (reread := _as_amount(other)):
         return UNRELATED
     result = compare_amounts(*((amount, reread) if number is claimed else (reread, amount)))
@@ -97,6 +101,13 @@ def _compare_kinds(claimed: Value, found: Value) -> Comparison:
         rivals = content.maybe_number and not amount.units and 100 <= amount.high < 100_000
         return result if rivals else UNRELATED
     return result
+
+
+def _names_day(number: Value, amount: Amount, day: Day) -> bool:
+    """Whether "the 20th" or "5/20" is that day."""
+    if amount.form is Form.ORDINAL:
+        return amount.low == day.day
+    return number.text in (f"{day.month}/{day.day}", f"{day.day}/{day.month}")
 
 
 def _as_amount(value: Value) -> Amount | None:

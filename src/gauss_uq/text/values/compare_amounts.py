@@ -125,7 +125,10 @@ def _compare_in(claimed: Amount, unit: str, found: Amount, found_unit: str) -> C
     if unit:
         weight = 0.8 if unit == found_unit else 0.6
     else:
-        weight = 0.8 if claimed.noun and claimed.noun == found.noun else 0.3
+        named = (claimed.noun or claimed.label) and (claimed.noun or claimed.label) == (
+            found.noun or found.label
+        )
+        weight = 0.8 if named else 0.3
         weight = 0.7 if claimed.per and found.per else weight
         weight = 0.1 if claimed.noun and found.noun and claimed.noun != found.noun else weight
     if claimed.low and _close(claimed.low, -converted.low):
@@ -178,8 +181,11 @@ def _conversion_slack(
     """How far apart a figure and its rounded conversion may be. Whole multiples get nothing."""
     if offset:
         scale = scale_of(unit)
-        oven = claimed.high * scale.factor + scale.offset > 390
-        return 6 / scale.factor if oven else (claimed.step + found.step) / 2
+        kelvin = claimed.high * scale.factor + scale.offset
+        if kelvin > 390:  # Ovens are set in steps of 10 °C and 25 °F.
+            return max(7, 0.01 * kelvin) / scale.factor
+        fives = claimed.high % 5 == 0 and round((found.high - offset) / factor, 6) % 5 == 0
+        return 1.2 / scale.factor if fives else (claimed.step + found.step) / 2
     multiple = max(factor, 1 / factor)
     if math.isclose(multiple, round(multiple), rel_tol=1e-9):
         return 0.0
@@ -236,7 +242,7 @@ def _holds(bound: Amount, point: Amount) -> bool:
     if point.bound in _LOWER + _UPPER or bound.bound not in _LOWER + _UPPER:
         return False
     inside = (point.low - bound.low) * (1 if bound.bound in _LOWER else -1)
-    reach = 0.4 if bound.bound in (Bound.OVER, Bound.UNDER) else 0.1
+    reach = 0.3 if bound.bound in (Bound.OVER, Bound.UNDER) else 0.03
     return 0 <= inside <= reach * abs(bound.low)
 
 

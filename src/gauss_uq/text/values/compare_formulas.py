@@ -37,7 +37,9 @@ def constant_of(formula: str) -> float | None:
 
 
 def _readings(formula: str) -> set[Sides]:
-    readings = (parse(formula, tight=tight) for tight in (False, True))
+    # Plain text drops the mark of a subscript: pK_a is written pKa.
+    spellings = {formula, re.sub(r"_(?=\(?[A-Za-z])", "", formula)}
+    readings = (parse(text, tight=tight) for text in spellings for tight in (False, True))
     return {sides[:_MAX_SIDES] for sides in readings if sides}
 
 
@@ -69,12 +71,29 @@ def _compare(a: Sides, b: Sides) -> Comparison:
     spare, missing = sorted(other - own), sorted(own - other)
     if 0 < len(spare) == len(missing) <= _MAX_RENAMED:
         for names in permutations(missing):
-            if _agree(a, b, dict(zip(spare, names, strict=True))).agrees:
-                return CONSISTENT
+            renamed = dict(zip(spare, names, strict=True))
+            if _agree(a, b, renamed).agrees:
+                changed = {new for old, new in renamed.items() if old.lower() != new.lower()}
+                return _judge_renaming(a, changed)
     if not own and not other:
         return different(0.6)
     shared = len(own & other) / len(own | other)
     return different(0.9 * shared) if shared >= 0.4 else UNRELATED
+
+
+def _judge_renaming(sides: Sides, changed: set[str]) -> Comparison:
+    """A = lw is A = bh with other letters throughout, but F = mv is not F = ma."""
+    inputs = variables(sides[-1]) or _names(sides)
+    if not changed & inputs or inputs <= changed:
+        return CONSISTENT
+    return different(0.4) if changed <= inputs else UNRELATED
+
+
+def _is_name(node: Node) -> bool:
+    """Whether a side is only letters, as in "KE" and "f(x)"."""
+    if node.operands:
+        return node.symbol == "*" and all(map(_is_name, node.operands))
+    return node.symbol[0].isalpha()
 
 
 def _agree(a: Sides, b: Sides, renamed: Mapping[str, str]) -> Comparison:
@@ -98,7 +117,7 @@ def _agree(a: Sides, b: Sides, renamed: Mapping[str, str]) -> Comparison:
     if _names(a) == _names(b) and (_solves(a, b, points) or _solves(b, a, points)):
         return EQUAL
     # "A = πr²" and "S = πr²" give one expression two names.
-    named = not a[0].operands and not b[0].operands and variables(a[0]) and variables(b[0])
+    named = _is_name(a[0]) and _is_name(b[0]) and variables(a[1])
     return CONSISTENT if named and same(a[1], b[1]) else UNRELATED
 
 

@@ -58,8 +58,8 @@ def _is_short_form(sort: str, short: str, long: str) -> bool:
 def _compare_versions(a: str, b: str) -> Comparison:
     (first, _, tag), (second, _, other_tag) = a.partition("-"), b.partition("-")
     x, y = sorted(([p.lstrip("0") for p in v.split(".")] for v in (first, second)), key=len)
-    if y[: len(x)] == x and tag == other_tag:
-        return CONSISTENT if any(y[len(x) :]) else EQUAL
+    if y[: len(x)] == x and (tag == other_tag or not tag or not other_tag):
+        return CONSISTENT if any(y[len(x) :]) or tag != other_tag else EQUAL
     return different(0.9 if x[0] == y[0] else 0.7)
 
 

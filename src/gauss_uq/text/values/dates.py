@@ -63,6 +63,7 @@ _ERA = re.compile(
 )
 _BARE_YEAR = re.compile(r"(1\d{3}|20\d\d|2100|[1-9]\d\d)(?![\w%]|[.,]\d(?!\d{3}\b)|,\d00)")
 _SHORT_END = re.compile(r"[-–/](\d\d)(?![\w/-]|[.,]\d)")
+_AFTER_SHORT_YEAR = re.compile(r"$|[.,;:)]| (?:and|by|when|after)\b")
 _BEFORE_YEAR = word_set("in since until till during year circa born died early late mid")
 _BEFORE_MONTH = _BEFORE_YEAR | word_set("from to through by of between and or last next every - –")
 
@@ -205,8 +206,8 @@ def _read_bare_year(text: str, start: int) -> Value | None:
     if not (match := _BARE_YEAR.match(text, start)):
         return None
     before, after = words_before(text, start)[-1], word_after(text, match.end())
-    dated = before in _BEFORE_YEAR
-    if len(match[1]) == 3 and (not dated or after not in ("", "and", "by", "when", "after")):
+    dated = before in _BEFORE_YEAR or (len(match[1]) == 4 and text.endswith("By ", 0, start))
+    if len(match[1]) == 3 and not (dated and _AFTER_SHORT_YEAR.match(text, match.end())):
         return None
     counts = is_plural(after) and not dated and before not in ("the", "a", "his", "her", "its")
     if counts or read_unit(text, match.end()):

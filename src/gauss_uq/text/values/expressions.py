@@ -37,6 +37,8 @@ FUNCTIONS: dict[str, Callable[[complex], complex]] = {
     "csc": lambda x: 1 / cmath.sin(x),
     "cot": lambda x: 1 / cmath.tan(x),
     "exp": cmath.exp,
+    "det": cmath.atanh,  # any function that is unlike the others will do
+    "log2": lambda x: cmath.log(x, 2),
     "log": cmath.log,
     "ln": cmath.log,
 }
@@ -54,7 +56,7 @@ _SPELLINGS |= {"+/-": "±", "≈": "=", "[": "(", "]": ")", "{": "(", "}": ")"}
 _COMMANDS = {"times": "*", "cdot": "*", "div": "/", "pm": "±", "approx": "=", "frac": "¦"}
 _COMMANDS |= {"dfrac": "¦", "tfrac": "¦", **{name: f" {name} " for name in FUNCTIONS}}
 _COMMANDS |= dict.fromkeys(
-    ("left", "right", "boxed", "mathrm", "mathbf", "vec", "displaystyle"), ""
+    ("left", "right", "boxed", "mathrm", "text", "mathbf", "vec", "displaystyle"), ""
 )
 _TOKEN = re.compile(
     rf"\d+(?:\.\d+)?|\.\d+|{'|'.join(FUNCTIONS)}"
@@ -66,9 +68,19 @@ def normalise(formula: str) -> str:
     """The formula in one notation, with a "¦" for each `\\frac`."""
     formula = re.sub(r"\\([A-Za-z]+)", _command, re.sub(r"\\[,;! ()\[\]]|\$", " ", formula))
     formula = re.sub(r"[⁻⁺]?[⁰¹²³⁴-⁹ⁿ]+", lambda m: f"^({m[0].translate(SUPERSCRIPTS)})", formula)
+    formula = re.sub(r"[⁻⁺]", "", formula)
     formula = re.sub(r"[₀-₉]+", r"_(\g<0>)", formula)
     formula = re.sub(r"[¼-¾⅐-⅞]", r"(\g<0>)", formula)
     formula = unicodedata.normalize("NFKC", formula).replace("⁄", "/")
+    formula = re.sub(
+        r"log ?_?[({]?(?:10|(2))(?![\d.])(?:(?<=[({]..)[)}]|(?<=[({].)[)}])?(?= ?[\w(¦])",
+        r"log\1 ",
+        formula,
+    )
+    formula = re.sub(
+        r"\^[({][-+][)}]|\^[-+](?![\w(])|(?<=[A-Za-z])[-−+](?=\])", "", formula
+    )  # an ion's charge
+    formula = re.sub(r"(?<=\d),(?=\d{3})", "", formula)
     formula = re.sub(r"(?<![a-z])pi(?![a-qs-z])", "π", formula)
     formula = re.sub(r"(?<=[\w)]) x (?=[\w(])", "*", formula)
     for spelling, symbol in _SPELLINGS.items():

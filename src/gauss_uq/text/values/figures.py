@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from gauss_uq.text.values.context import is_plural, word_after
 from gauss_uq.text.values.value import Form
 
 
@@ -45,9 +46,9 @@ _FRACTION = re.compile(
     r"|\\[dt]?frac\{(?P<above>\d{1,9})\}\{(?P<below>\d{1,9})\})"
 )
 _DIGITS = re.compile(
-    r"(?:(?P<european>\d{1,3}(?:\.\d{3}){0,4}),(?P<cents>\d\d?)(?!,?\d)"
+    r"(?:(?<!\d,)(?P<european>\d{1,3}(?:\.\d{3}){0,4}),(?P<cents>\d\d?)(?!,?\d)"
     r"|(?P<grouped>[1-9]\d{0,2}(?:(?:,\d\d){0,3}(?:(?:,|\{,\}|\\,|['’\u2009\u202f\xa0])\d{3}){1,7}"
-    r"|(?: \d{3}){0,3} \d00))(?!\d)|(?P<plain>\d{1,15})(?!\d)|(?=\.\d))"
+    r"|(?: \d{3}){0,3} \d00(?!-[a-z])))(?!\d)|(?P<plain>\d{1,15})(?!\d)|(?=\.\d))"
     r"(?:\.(?P<decimals>\d{1,20})(?!\d))?"
 )
 _EXPONENT = re.compile(
@@ -93,7 +94,8 @@ def _scale(word: re.Match[str], *, money: bool) -> float | None:
     name = word[1].lower()
     if name in _SCALES or name in ("lakhs", "crores"):
         return _SCALES[name.removesuffix("s")]
-    if money or name in ("bn", "mn", "mln") or word[0] in ("k", "K", "M", "B"):
+    counts = word[0] == "m" and is_plural(word_after(word.string, word.end()))  # "5m users"
+    if money or name in ("bn", "mn", "mln") or word[0] in ("k", "K", "M", "B") or counts:
         return None if word[0].startswith("-") else _SHORT_SCALES.get(name)
     return None
 

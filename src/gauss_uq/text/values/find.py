@@ -17,8 +17,8 @@ _SYMBOLS = (read_address, read_flag, read_version, read_chemical)
 _OPENERS = amounts.OPENERS | dates.OPENERS | times.OPENERS
 _START = re.compile(
     r"(?P<word>[A-Z]?[a-z]++|[A-Z]++)(?![\w$(]|[-.@:/+\\][\w/\\:])"
-    r"|(?P<figure>\d)[A-Za-z\d_]*|[A-Za-z_]\w*"
-    r"|[-−–+±#~/.%(\\'’√{\[](?=\S)|[$€£¥₹₩₽₺₪₦¼-¾⅐-⅞]|[^\W\d]"
+    r"|(?P<figure>\d)[A-Za-z\d_]*|[A-Za-z_À-ÖØ-öø-ɏͰ-ӿ]\w*"
+    r"|[-−–+±#~/.%(\\'’√{\[](?=\S)|[$€£¥₹₩₽₺₪₦¼-¾⅐-⅞]"
 )
 
 

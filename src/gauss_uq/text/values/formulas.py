@@ -5,19 +5,31 @@ import unicodedata
 from collections.abc import Iterator
 
 from gauss_uq.text.values.context import word_set
-from gauss_uq.text.values.expressions import FUNCTIONS, MAX_LENGTH, normalise, parse, variables
+from gauss_uq.text.values.expressions import (
+    FUNCTIONS,
+    MAX_LENGTH,
+    Node,
+    normalise,
+    parse,
+    variables,
+)
+from gauss_uq.text.values.figures import read_figure
 from gauss_uq.text.values.units import read_unit
 from gauss_uq.text.values.value import Kind, Name, Value, value_at
 
 _SIGNS = re.compile(r"[=^²³⁴√π\\*×·+]|[\w)]/[\d(]|\d/[A-Za-z]|\)/|[OΘ]\(|(?:sin|cos|tan|ln|sqrt)\(")
-_CHUNK = re.compile(r"(?:\\[^()\[\]\s]|[^\s$,;:\\])+")
-_MATH = re.compile(r"[\w=≈^*/+\-−–±×·⋅÷√(){}\[\].\\]+")
+_CHUNK = re.compile(r"(?:\\[^()\[\]\s]|(?<=\d),(?=\d{3})|[^\s$,;:\\])+")
+_MATH = re.compile(r"[\w=≈^*/+\-−–±×·⋅÷√(){}\[\].,\\⁻⁺]+")
 _LETTERS = re.compile(r"\\[A-Za-z]+|_\{?[A-Za-z]+|[A-Za-z]+")
 _OPERATOR = "=≈^*/+-−–±×·⋅÷"
+_LATEX_OPERATORS = (r"\times", r"\cdot", r"\div", r"\pm", r"\approx")
+_NAME = re.compile(r"[^\W\d](?:[\w ]|_\(\w+\))*")
 _SHORT_WORDS = word_set(
     "is of to in on or by as at if it be we so an do no up us my he me the and for are was but not "
-    "you can has its per our use get let all any one two six ten via out how why who see then"
+    "you can has its per our use get let all any one two six ten via out how why who see "
+    "his her"
 )
+_RESULT = re.compile(r" ?(?:[=≈]|\\approx) ?[-−]?[\d.,]+$")
 _ELEMENTS = (
     "He|Li|Be|Ne|Na|Mg|Al|Si|Cl|Ar|Ca|Ti|Cr|Mn|Fe|Co|Ni|Cu|Zn|Ga|Ge|As|Se|Br|Sr|Zr|Mo|Ag|Cd|Sn|Sb|"
     "Xe|Cs|Ba|Pt|Au|Hg|Pb|Bi|[HBCNOFPSKVIWU]"
@@ -25,7 +37,9 @@ _ELEMENTS = (
 _COUNT = r"(?:[1-9]\d?|[₀-₉]{1,2}|_\d|_\{\d\d?\})"
 _ATOMS = rf"(?:(?:{_ELEMENTS}){_COUNT}?){{1,12}}"
 _CHEMICAL = re.compile(rf"{_ATOMS}(?:\({_ATOMS}\){_COUNT}){{0,2}}(?![\w-])")
-_COMMON_ATOMS = re.compile(r"[ONH][23]$|(?=.*(?:[OH]|[A-Z][a-z]))[A-Z].*[A-Z]")
+_COMMON_ATOMS = re.compile(
+    r"[ONH][23]$|(?![A-Z]{2,}[A-NP-Z]\d$)(?=.*(?:[OH]|[A-Z][a-z]))[A-Z].*[A-Z]"
+)
 
 
 def read_chemical(text: str, start: int) -> Value | None:
@@ -47,6 +61,8 @@ def find_formulas(text: str) -> dict[int, Value]:
     formulas = {}
     for run in _runs(text):
         start, end = _trim(text, *run)
+        if (result := _RESULT.search(text, start, end)) and "=" in text[start : result.start()]:
+            end = result.start()  # In "A = πr² = 78.5 cm²", the result is a value of its own.
         written = text[start:end]
         if _SIGNS.search(written) and _is_formula(written, key := normalise(written)):
             formulas[start] = value_at(Kind.FORMULA, text, start, end, Name("math", key))
@@ -92,6 +108,8 @@ def _continues(previous: str, gap: str, chunk: str) -> bool:
         return False
     if previous[-1] in _OPERATOR + "({" or chunk[0] in _OPERATOR + ")}":
         return True
+    if previous.endswith(_LATEX_OPERATORS) or chunk.startswith(_LATEX_OPERATORS):
+        return True
     if previous in ("a", "A", "I") or chunk in ("a", "I") or chunk.startswith(("(", "[")):
         return previous in FUNCTIONS or previous.endswith((")", "}")) or "\\" in previous
     return not any(
@@ -125,14 +143,23 @@ def _is_formula(written: str, key: str) -> bool:
     """Plain arithmetic and "x = 5" are left to be read as numbers, and "m/s²" as a unit."""
     sides = parse(key, tight=False)
     if sides is None:
-        return "\\" in written and "=" in written and "\\text" not in written
+        whole = key.count("(") == key.count(")")
+        return whole and "\\" in written and "=" in written and "\\text" not in written
+    name, _, rest = key.partition("=")
+    if rest and _NAME.fullmatch(name):
+        figure = read_figure(rest := rest.strip(" -"), 0)
+        unit = read_unit(rest, figure.end) if figure else None
+        if figure and (unit or figure).end == len(rest):
+            return False
+        sides = (Node("name"), *sides[1:])
     symbolic = [side for side in sides if side.operands and variables(side)]
     if not symbolic:
         return bool(re.search(r"π|sqrt", key)) and any(side.operands for side in sides)
     if len(sides) > 1:
         return True
-    figure = re.match(r"[-−(]?[\d.]*", written)
-    unit = read_unit(written, figure.end()) if figure else None
+    if re.search(r"/(?:tcp|udp)|^\([A-Z]+\) ", written):  # "80/tcp", "(EC) 261/2004"
+        return False
+    unit = read_unit(written, len(written) - len(written.lstrip("-−(.0123456789")))
     if unit and not re.search(r"[+*×·(]|\d/|/\d", written[unit.end :]):
         return False
     # "Ctrl+C", "5G/4G" and "Q1/2" have no lower-case variable or strong sign.

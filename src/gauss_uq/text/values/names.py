@@ -27,6 +27,8 @@ _VERSIONED = word_set(
     "ubuntu debian windows postgresql postgres mysql django react angular vue kubernetes docker "
     "tls ssl usb bluetooth hdmi git pip npm numpy pandas kernel firmware net oauth"
 )
+_PRODUCT = re.compile(r"[a-z,] [A-Z][a-z]+ $")
+_OR_LATER = re.compile(r" (?:or|and) (?:later|newer|earlier)\b")
 _FILE_TYPES = (
     "py|pyc|ipynb|js|jsx|ts|tsx|json|jsonl|ya?ml|toml|ini|cfg|conf|config|env|lock|txt|md|rst|csv|"
     "tsv|xml|html?|css|scss|sh|bat|ps1|exe|dll|so|c|h|cpp|hpp|cs|java|jar|go|mod|rs|rb|php|sql|db|"
@@ -38,7 +40,7 @@ _PATH = (
     rf"|(?:[A-Z]:|%\w{{1,20}}%|HK\w{{2,20}})(?:\\{_SEGMENT}){{1,20}}"
     rf"|(?:{_SEGMENT}/){{0,12}}\w[\w-]{{0,80}}(?:\.\w{{1,20}}){{0,3}}"
     rf"\.(?:{_FILE_TYPES})(?![\w(]|\.\w)"
-    r"|\.[a-z]{2}[\w.-]{0,30}(?:/[\w.-]{1,60}){0,10}"
+    r"|\.[a-z]{2}[\w.-]{0,30}(?:/[\w.-]{1,60}){0,10}(?!\()"
 )
 # Each pattern's sort, in the order in which they are tried.
 _IDENTIFIERS = (
@@ -61,6 +63,7 @@ _IDENTIFIERS = (
         r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3}\b)?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}",
     ),
     ("code", r"(?=\w{0,5}[A-Z])(?=\w{0,5}\d)[A-Z\d]{2,6}(?: (?=[A-Z]{0,3}\d)[A-Z\d]{2,6}){2,7}"),
+    ("code", r"\d{2,4}(?:\([a-z\d]{1,2}\)){1,3}"),  # 501(c)(3)
     ("path", _PATH),
     (
         "name",
@@ -118,7 +121,12 @@ def read_version(text: str, start: int) -> Value | None:
     if not (match[1] or dots > 1 or match[2].endswith("x")):
         before = [word for word in words_before(text, start) if word not in ("=", ">", "<", "@")]
         counts = is_plural(word_after(text, match.end())) and not dots
-        if before[-1] not in _VERSIONED or counts or read_unit(text, match.end()):
+        # As a number, "Kotlin 1.10" would equal 1.1.
+        product = match[2].endswith("0") and _PRODUCT.search(text, max(0, start - 30), start)
+        named = before[-1] in _VERSIONED or (
+            dots and (product or _OR_LATER.match(text, match.end()))
+        )
+        if not named or counts or read_unit(text, match.end()):
             return None
         if not dots and (len(match[2]) == 4 or before[-1] in ("go", "net", "release", "node")):
             return None

@@ -193,6 +193,8 @@ def _are_rivals(flag: str, word: Word, other_flag: str, other: Word) -> bool:
         sorts = [(x.startswith("HEAD"), x[-1] in "<>", any(map(str.isdigit, x))) for x in (a, b)]
         alike = sorts[0][:2] == sorts[1][:2] and (sorts[0][0] or sorts[0][2] == sorts[1][2])
         return alike and (not flag or not other_flag or _same_flag(flag, other_flag))
+    if {a.lower(), b.lower()} in ({"yes", "no"}, {"on", "off"}, {"true", "false"}):
+        return flag == other_flag
     choices = all(re.fullmatch(r"[A-Za-z-]+", x) for x in (a, b)) and not (
         word.quoted or other.quoted
     )

@@ -2,105 +2,127 @@
 
 import keyword
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from gauss_uq.text.values.context import word_set
 from gauss_uq.text.values.words import CommandMatch, Difference, Word
 
+_TYPES = word_set("int float str bool string list dict set tuple")
 _KEYWORDS = frozenset(word.lower() for word in keyword.kwlist) | word_set(
-    "const let var function new null undefined typeof instanceof of throw catch this switch case "
-    "static public private void int float str bool string list dict set tuple "
-    "select where group order by having join inner left right outer full cross on distinct limit "
-    "offset asc desc union all insert into values update delete create alter drop table truncate "
-    "like between exists"
+    "const let var function new null undefined typeof instanceof of throw catch switch case "
+    "static public private void select where group order by having join inner left right outer "
+    "full cross on distinct limit offset asc desc union all insert into values update delete "
+    "create alter drop table truncate like between exists"
 )
 _DECLARATIONS = word_set("def function class fn func as")
-_PUNCTUATION = word_set("( ) [ ] { } , . : ;")
-_OPTIONAL = word_set("as inner outer asc const let var")
+_OPTIONAL = word_set("as inner outer asc const let var return")
+_OPERATORS = {
+    "comparison": word_set("== === != !== < <= > >="),
+    "arithmetic": word_set("+ - * / // % ** ^ += -= *= /= ++ --"),
+    "logic": word_set("&& || & | ?? << >> ! ~"),
+}
+_SPELLINGS = {"<>": "!=", "×": "*", "÷": "/", "−": "-", "≤": "<=", "≥": ">="}
+_WEIGHTS = {"call": 1.0, "parameter": 1.0, "keyword": 0.7, "number": 0.5}
+_WEIGHTS |= dict.fromkeys(_OPERATORS, 0.2)
 _NAME, _STRING = "<name>", "<string>"
 
 
 class _Token(NamedTuple):
     word: Word
     key: str
-    role: str  # call, keyword, number, operator, punctuation or free
+    role: str  # Only tokens of one role can be rivals. A "free" one is the author's choice.
+    parameter: str = ""  # the keyword argument whose value this is
 
 
 def compare_code(claimed: Sequence[Word], found: Sequence[Word]) -> CommandMatch | None:
     own, other = _tokens(claimed), _tokens(found)
-    matcher = SequenceMatcher(None, [t.key for t in own], [t.key for t in other], autojunk=False)
-    differences: list[Difference] = []
-    agreed = evidence = 0.0
-    for tag, i, j, start, end in matcher.get_opcodes():
-        if tag == "equal":
-            for a, b in zip(own[i:j], other[start:end], strict=True):
-                agreed += 1
-                evidence += _evidence(a, b)
-            continue
-        # Words before and after the counterpart may be prose, so only the nearest are rivals.
-        rivals = other[start:end]
-        if i == 0:
-            rivals = rivals[-(j - i) :]
-        elif j == len(own):
-            rivals = rivals[: j - i]
-        for token in own[i:j]:
-            rival = next((r for r in rivals if r.role == token.role), None)
-            if rival:
-                rivals.remove(rival)
-                agreed += 0.5
-            if token.role not in ("free", "punctuation") and (rival or token.key not in _OPTIONAL):
-                differences.append(Difference(token.word.span, rival.word.text if rival else None))
-    share = agreed / len(own)
-    replaced = sum(difference.expected is not None for difference in differences)
-    # Shape alone makes no counterpart: `print(x)` is no rival of `len(y)`.
-    if share < 0.6 or evidence < max(1.0, replaced) or (replaced > 2 and share < 0.85):
+    pairs = dict(_align(own, other))
+    if not pairs:
         return None
-    return CommandMatch(
-        share * min(1.0, 0.8 + evidence / 20) if differences else share, tuple(differences)
-    )
+    # Keyword arguments come in any order, so they are paired by name.
+    named = {t.parameter or f"{t.key}=": j for j, t in enumerate(other) if _is_named(t)}
+    for i, token in enumerate(own):
+        if _is_named(token) and (name := token.parameter or f"{token.key}=") in named:
+            pairs[i] = named[name]
+    differences = []
+    evidence = 0.0
+    for i, token in enumerate(own):
+        rival = other[pairs[i]] if i in pairs else None
+        if rival and rival.key == token.key:
+            same_name = token.role == "free" and token.word.text == rival.word.text
+            evidence += 1.0 if same_name else _WEIGHTS.get(token.role, 0.0)
+        elif token.role in ("free", "punctuation") or (rival and rival.role == "free"):
+            continue
+        elif rival or token.key not in _OPTIONAL:
+            differences.append(Difference(token.word.span, rival.word.text if rival else None))
+    replaced = sum(difference.expected is not None for difference in differences)
+    share = (len(pairs) - replaced / 2) / len(own)
+    # A sentence can hold a line's words far apart, and `print(x)` has the shape of `len(y)`.
+    scattered = max(pairs.values()) - min(pairs.values()) + 1 > 1.5 * len(pairs) + 4
+    syntax = any(own[i].role in ("punctuation", "keyword", *_OPERATORS) for i in pairs)
+    weak = evidence < max(1.0, len(differences)) or (replaced > 2 and share < 0.85)
+    if share < 0.6 or scattered or weak or not syntax:
+        return None
+    return CommandMatch(share, tuple(differences))
 
 
-def _evidence(a: _Token, b: _Token) -> float:
-    """How much an aligned pair shows that the two lines do the same job."""
-    if a.role == "free":
-        return 1.0 if a.word.text == b.word.text else 0.0
-    return {"call": 1.0, "keyword": 0.7, "number": 0.5, "operator": 0.2}.get(a.role, 0.0)
+def _is_named(token: _Token) -> bool:
+    return token.role == "parameter" or bool(token.parameter)
+
+
+def _align(own: list[_Token], other: list[_Token]) -> Iterator[tuple[int, int]]:
+    """Pairs of tokens that are the same, or that fill the same place."""
+    roles, other_roles = [token.role for token in own], [token.role for token in other]
+    places = [k for k in range(len(other)) if other_roles[k : k + len(own)] == roles]
+    if places:  # One shape: words are paired by place, so swapped ones differ.
+        k = max(
+            places, key=lambda k: sum(a.key == b.key for a, b in zip(own, other[k:], strict=False))
+        )
+        yield from ((i, k + i) for i in range(len(own)))
+        return
+    matcher = SequenceMatcher(None, [t.key for t in own], [t.key for t in other], autojunk=False)
+    for tag, i, j, start, end in matcher.get_opcodes():
+        # What lies before or after the counterpart may be prose, so only the nearest words count.
+        if i == 0 and tag == "replace":
+            start = max(start, end - j)
+        elif j == len(own):
+            end = min(end, start + j - i)
+        if j - i == end - start:
+            indices = zip(range(i, j), range(start, end), strict=True)
+            yield from ((a, b) for a, b in indices if own[a].role == other[b].role)
 
 
 def _tokens(words: Sequence[Word]) -> list[_Token]:
     texts = ["", *("" if word.quoted else word.text for word in words), ""]
-    tokens, depth = [], 0
+    tokens: list[_Token] = []
+    depth = 0
     for before, word, after in zip(texts, words, texts[2:], strict=False):
-        text = word.text
-        depth += 0 if word.quoted else (text == "(") - (text == ")")
-        if word.quoted:
-            is_mode = re.fullmatch(r"[rwax][bt]?\+?", text) and before in (",", "=")
-            key, role = (text, "mode") if is_mode else (_STRING, "free")
-        elif text[0].isdigit():
-            key, role = re.sub(r"\.0+$", "", text.replace("_", "")), "number"
-        elif text in _PUNCTUATION:
-            key, role = text, "punctuation"
-        elif not re.match(r"[$@]?\w", text):
-            key, role = {"<>": "!="}.get(text, text), "operator"
-        elif before.lower() in _DECLARATIONS:
-            key, role = _NAME, "free"
-        elif text.lower() in _KEYWORDS and before != "." and after != "=":
-            is_call = after == "(" and text in (
-                "int",
-                "float",
-                "str",
-                "bool",
-                "list",
-                "dict",
-                "set",
-                "tuple",
-            )
-            key, role = text.lower(), "call" if is_call else "keyword"
-        elif after == "(" or (depth > 0 and after == "=") or before == "import":
-            key, role = text.lower() if text.isupper() else text, "call"
-        else:
-            key, role = _NAME, "free"
-        tokens.append(_Token(word, key, role))
+        depth += 0 if word.quoted else (word.text == "(") - (word.text == ")")
+        is_value = before == "=" and len(tokens) > 1 and tokens[-2].role == "parameter"
+        key, role = _classify(before, word, after, in_call=depth > 0)
+        tokens.append(_Token(word, key, role, tokens[-2].key if is_value else ""))
     return tokens
+
+
+def _classify(before: str, word: Word, after: str, *, in_call: bool) -> tuple[str, str]:
+    text = _SPELLINGS.get(word.text, word.text)
+    if word.quoted:
+        is_mode = re.fullmatch(r"[rwax][bt]?\+?", text) and before in (",", "=") and in_call
+        return (text, "mode") if is_mode else (_STRING, "free")
+    if text[0].isdecimal():
+        plain = re.fullmatch(r"\d{1,15}(?:\.\d+)?(?:e-?\d+)?", text := text.replace("_", ""))
+        return (repr(float(text)) if plain else text), "number"
+    if not re.match(r"[$@]?\w", text):
+        return text, next((r for r, signs in _OPERATORS.items() if text in signs), "punctuation")
+    if before.lower() in _DECLARATIONS:
+        return _NAME, "free"
+    if in_call and after == "=":
+        return text, "parameter"
+    is_word = text.lower() in _KEYWORDS or (text in _TYPES and after != "(")
+    if is_word and before != "." and after not in ("=", "."):
+        return text.lower(), "keyword"
+    if after == "(" or before == "import":
+        return (text.lower() if text.isupper() else text), "call"
+    return _NAME, "free"

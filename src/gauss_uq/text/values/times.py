@@ -3,7 +3,8 @@
 import re
 
 from gauss_uq.text.values.amounts import RANGE_LINK
-from gauss_uq.text.values.context import words_before
+from gauss_uq.text.values.context import word_set, words_before
+from gauss_uq.text.values.figures import CARDINALS
 from gauss_uq.text.values.value import EQUAL, Comparison, Kind, Time, Value, different, value_at
 
 _DAY, _HALF_DAY = 86400, 43200
@@ -14,16 +15,26 @@ for _name, _offset in (("Eastern", -5), ("Central", -6), ("Mountain", -7), ("Pac
     _spellings = (_name, f"{_name[0]}T", f"{_name[0]}ST", f"{_name[0]}DT")
     _ZONES |= dict.fromkeys(_spellings, (_offset, _offset + 1))
 _CLOCK = re.compile(
-    r"(?:(?P<word>[Nn]oon|[Mm]idday|[Mm]idnight)\b"
+    r"(?:(?<=\d)T)?(?:(?P<word>[Nn]oon|[Mm]idday|[Mm]idnight)\b"
     r"|(?P<hour>[01]?\d|2[0-4])(?:(?P<mark>[:.])(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)?"
     r"(?![\d:])(?:[ \xa0\u202f]?(?:(?P<half>[AaPp])(?:\.[Mm]\.|\.?[Mm]\b)|(?P<noon>noon|midnight)\b"
     r"|(?P<clock>o['’]clock)\b))?(?: (?:in the|at) (?P<part>morning|afternoon|evening|night)\b)?)"
     rf"(?: ?(?P<zone>{'|'.join(_ZONES)})\b)?(?!\w)"
 )
-OPENERS = frozenset(("noon", "midday", "midnight"))
+_SPOKEN = re.compile(
+    rf"([Hh]alf(?= past)|(?:a )?[Qq]uarter) (past|to) "
+    rf"(1[0-2]|\d|{'|'.join(list(CARDINALS)[1:13])})\b"
+)
+_BEFORE_HOUR = word_set("at by until till from to before after around about")
+OPENERS = word_set("noon midday midnight quarter")
 
 
 def read_time(text: str, start: int) -> Value | None:
+    if spoken := _SPOKEN.match(text, start):
+        hour = int(spoken[3]) if spoken[3].isdecimal() else CARDINALS[spoken[3]]
+        minutes = (30 if spoken[1].lower() == "half" else 15) * (-1 if spoken[2] == "to" else 1)
+        seconds = (3600 * hour + 60 * minutes) % _HALF_DAY
+        return value_at(Kind.TIME, text, start, spoken.end(), Time((seconds, seconds + _HALF_DAY)))
     if not (first := _CLOCK.match(text, start)):
         return None
     link = RANGE_LINK.match(text, first.end())
@@ -43,7 +54,10 @@ def read_time(text: str, start: int) -> Value | None:
 
 
 def _is_time(match: re.Match[str]) -> bool:
-    return match["mark"] == ":" or any(match.group("word", "half", "noon", "clock", "part"))
+    if match["mark"] == ":" or any(match.group("word", "half", "noon", "clock")):
+        return True
+    # "Take 1 in the morning" counts tablets.
+    return bool(match["part"]) and words_before(match.string, match.start())[-1] in _BEFORE_HOUR
 
 
 def _readings(match: re.Match[str]) -> tuple[int, ...]:

@@ -101,6 +101,7 @@ _SYMBOLS = {
     "SEK|NOK|DKK": "kr",
     "PLN": "zł",
     "cent_USD|cent_EUR": "¢",
+    "cent_GBP": "p",
 }
 _NAMES = {
     "kilogram": "kilo",

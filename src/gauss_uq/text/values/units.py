@@ -5,6 +5,7 @@ import threading
 from functools import cache
 from typing import Any, NamedTuple
 
+from gauss_uq.text.values.context import is_plural, word_after
 from gauss_uq.text.values.figures import read_figure
 from gauss_uq.text.values.unit_names import CURRENCIES, DEFINITIONS, NAMES, SYMBOLS
 
@@ -25,7 +26,7 @@ class Scale(NamedTuple):
 
 _LETTERS = r"[A-Za-zµμΩł]{1,16}"
 _GAP = re.compile(r"(?:\\[,; !]|[ \xa0\u2009\u202f~-])?(\\(?:text|mathrm)\{ ?)?")
-_AREA = re.compile(r"(?ai:(square|sq\.?)[ -]?|(?:cubic|cu\.?)[ -])")
+_AREA = re.compile(r"(?ai:(square[ -]|sq\.?[ -]?)|(?:cubic|cu\.?)[ -])")
 _SPELLINGS = (
     re.compile(rf"{_LETTERS}(?:[ -]{_LETTERS}){{3}}"),
     re.compile(rf"{_LETTERS}(?:[ -]{_LETTERS}){{2}}"),
@@ -37,7 +38,7 @@ _LATEX = re.compile(r"\\%|\^\{?\\circ\}?(?: ?(?:\\text\{)?([CF])\b\}?)?")
 _POWER = re.compile(r"(?:\^?([23])(?!\d)|\^\{([23])\}|([²³]))| (squared|cubed)\b")
 _POWERS = {"2": 2, "²": 2, "squared": 2, "3": 3, "³": 3, "cubed": 3}
 _INCHES = re.compile(r"$|[.,;:)/²³]| ?[x×(]| (?:long|wide|tall|high|deep|thick|of|by)\b")
-_PER = re.compile(r" ?/ ?|[ -]per[ -]| (?:for|in) (?:each|every) |( an? | each | every )")
+_PER = re.compile(r" ?/ ?\(?|[·⋅]|[ -]per[ -]| (?:for|in) (?:each|every) |( an? | each | every )")
 _OTHER_PER = re.compile(r"(?: ?/ ?| per )[a-z]{2,14}(?=/| per | an? |,? (?:month|year|annual))")
 _ADVERBS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week"}
 _ADVERBS |= {"monthly": "month", "yearly": "year", "annually": "year", "per annum": "year"}
@@ -78,9 +79,12 @@ def _read_spelling(text: str, start: int) -> tuple[str, int] | None:
         if not (match := pattern.match(text, start)):
             continue
         spelling = match[0].replace("-", " ")
+        if spelling == "p" and not re.search(r"(?<!\d)\d\d?$", text[max(0, start - 3) : start]):
+            return None  # 20p is money, but 1080p and "p. 20" are not
         if spelling == "in" and not _INCHES.match(text, match.end()):
             return None
-        if name := SYMBOLS.get(spelling) or NAMES.get(spelling.lower()):
+        acronym = len(spelling) <= 3 and spelling.isupper()  # "the 2002 SEC title"
+        if name := SYMBOLS.get(spelling) or (None if acronym else NAMES.get(spelling.lower())):
             return name, match.end()
     return None
 
@@ -88,23 +92,26 @@ def _read_spelling(text: str, start: int) -> tuple[str, int] | None:
 def read_rate(text: str, position: int) -> tuple[tuple[tuple[float, str], ...], int]:
     """The denominators at `position` ("/kg/day", "per 100 g", "a month", "daily") and their end."""
     per: list[tuple[float, str]] = []
-    end = position
+    start = end = position
     for _ in range(3):
-        if adverb := _ADVERB.match(text, position):
+        adverb = _ADVERB.match(text, position)
+        if adverb and not is_plural(word_after(text, adverb.end())):  # "120 monthly payments"
             return (*per, (1.0, _ADVERBS[adverb[1]])), adverb.end()
-        if not (link := _PER.match(text, position)):
+        if not (link := _PER.match(text, position)) or (link[0] in "·⋅" and not per):
             break
         # In "5 mg every 8 hours" and "180 °C/350 °F", the second figure is a value of its own.
-        count = read_figure(text, link.end()) if "per" in link[0] else None
+        counted = "per" in link[0] or text.endswith(("mg", "mcg", "µg", " L"), 0, position)
+        count = read_figure(text, link.end()) if counted and not link[1] else None
         unit = read_unit(text, count.end if count else link.end())
-        if unit and len(unit.readings) and not (link[1] and unit.readings[0] not in DURATIONS):
+        if unit and unit.readings and not (link[1] and unit.readings[0] not in DURATIONS):
             per.append(((count.value if count else 0) or 1.0, unit.readings[0]))
             position = end = unit.end
         elif other := _OTHER_PER.match(text, position):
             position = other.end()
         else:
             break
-    return tuple(per), end
+    closes = text.startswith(")", end) and "(" in text[start:end]
+    return tuple(per), end + closes
 
 
 def is_money(unit: str) -> bool:

@@ -79,7 +79,8 @@ class Amount:
     """A number or a range. `step` is the worth of the last digit written.
 
     `units` has each reading of the unit ("pounds" has two), and `per` the denominators of a rate,
-    each with its count. `noun` is what a bare number counts.
+    each with its count. `noun` is what a bare number counts, and `label` the word that
+    names it, as in "port 993".
     """
 
     low: float
@@ -90,6 +91,7 @@ class Amount:
     per: tuple[tuple[float, str], ...] = ()
     bound: Bound = Bound.EXACT
     noun: str = ""
+    label: str = ""
     interval: bool = False  # "every 8 hours"
 
 

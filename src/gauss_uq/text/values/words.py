@@ -40,7 +40,7 @@ _PROMPT = re.compile(
     r"|(?:PS )?[A-Z]:\\[^>]{0,80}> ?)?"
 )
 _STRING = (
-    r"""(?P<string>"(?:[^"\\\n]|\\.){0,400}"|(?<!\w\w)'[^'\n]{0,400}'(?!\w)|“[^”\n]{0,400}”)"""
+    r"""(?P<string>"(?:[^"\\\n]|\\.){0,400}"|(?<!\w\w)'[^'\n]{0,400}'(?!\w)|“[^“”\n]{0,400}”)"""
 )
 _COMMENT = r"(?P<comment>(?<!\S)(?:#(?![\da-fA-F]{3,8}\b|include|define)|// |/\*).*)"
 _SHELL = re.compile(
@@ -48,13 +48,14 @@ _SHELL = re.compile(
     r"""|[^\s|;<>=()"“`'&]+|[^\s`]"""
 )
 _CODE = re.compile(
-    rf"{_COMMENT}|(?P<remark>(?<!\S)-- .*)|{_STRING}|\d+(?:\.\d+)?\w*|[$@]?\w+"
+    rf"{_COMMENT}|(?P<remark>(?<!\S)-- .*)|{_STRING}|\d+(?:\.\d+)?(?:e-\d)?\w*|[$@]?\w+"
     r"|[=!]==?|[<>+*/%|&:-]=|=>|->|<>|<<|>>|&&|\|\||\*\*|//|\+\+|--|::|\?\?|[^\s`]"
 )
 _LOOKS_LIKE_CODE = re.compile(
-    r"""[\w\]][(\[]|\s(?:[-+*/:!=<>]?==?)\s|[:{;]\s*$|^\s*[\w"-]+: """
+    r"""[\w\]][(\[]|^\w+=[(\[]|\s(?:[-+*/:!=<>]?==?)\s|[:{;]\s*$|^\s*[\w"-]+: """
     r"|^\s*(?i:select|insert into|delete from|update \w+ set"
     r"|(?:create|alter|drop) (?:table|index))\s"
+    r"|^\s*(?:[\d*][\d*/,-]* ){4}"  # a cron schedule
     r"|^\s*(?:import|from|return|const|let|var|def|class|raise|throw)\s"
 )
 _STRINGS = re.compile(_STRING)
