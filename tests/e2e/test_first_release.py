@@ -42,6 +42,7 @@ with Client(given["url"]) as client:
     job = client.submit(answer)
     plain = found["plain"] = client.result(job.id)
     found["details"] = client.score(given["details"])
+    found["chat"] = client.score(answer, query=None, messages=given["chat"])
     found["refusal"] = client.score(answer, response="I don't know.")
     found["by_job"] = client.filter(job_id=job.id, top_k_percent=50)
     found["here"] = client.filter(plain, top_k_percent=50)
@@ -71,7 +72,7 @@ def test_the_released_client_reads_every_reply(release, service, tmp_path):
     (tmp_path / "new.json").write_text(new.model_dump_json())
     old = Calibration.model_validate_json(STORED_CALIBRATION.read_bytes())
     paths = {"old": str(STORED_CALIBRATION), "new": str(tmp_path / "new.json")}
-    found = release(CLIENT, url=service.url, answer=ANSWER, details=DETAILS, **paths)
+    found = release(CLIENT, url=service.url, answer=ANSWER, details=DETAILS, chat=CHAT, **paths)
 
     assert found["plain"]["scoring_version"] == SCORING_VERSION
     assert len(found["details"]["details"]["couplings"]) == 2

@@ -96,7 +96,7 @@ class Call:
 
     @property
     def prompt(self):
-        return "\n".join(turn["content"] for turn in self.body["messages"])
+        return "\n".join(str(turn.get("content") or "") for turn in self.body["messages"])
 
     @property
     def kind(self):

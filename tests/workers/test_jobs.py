@@ -153,3 +153,13 @@ def test_a_worker_takes_tickets_over_tcp_with_a_password_and_a_database():
         (listener,) = wait_until(listeners)
         assert (listener["db"], listener["user"]) == ("2", "uq")
         assert "p@ss" not in worker.output
+
+
+def test_each_scoring_version_has_its_own_cached_result_and_both_share_samples(jobs, parts, ask):
+    for version in (2, 1):
+        request = ask(options={"scoring_version": version})
+        first, again = (jobs.submit(request, wait=60).result for _ in range(2))
+        assert (first.scoring_version, first.cached) == (version, False)
+        assert (again.fingerprint, again.cached) == (first.fingerprint, True)
+        assert ("@" in first.models.embedder) == (version == 2)
+    assert len(parts.llm.calls_of("sample")) == 1

@@ -109,7 +109,7 @@ class Runner:
         self._cache, self._variants = cache, variants
         self._samples, self._in_full = samples, in_full
         self._models: dict[str | None, Models] = {None: Models(settings)}
-        for name in {variant.changes.get("embedder") for variant in variants} - {None}:
+        for name in filter(None, {variant.changes.get("embedder") for variant in variants}):
             self._models[name] = self._models[None].with_embedder(name)
         self._labeller = Labeller(self._models[None].llms, settings, source)
         self._stop = threading.Event()

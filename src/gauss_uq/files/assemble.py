@@ -59,7 +59,7 @@ def _value(record: Record, name: str, column: Column, raw: Any) -> Any:
     except RowError as error:
         raise RowError(f"{shown(name)} {error}") from None
     # pandas writes NaN for a missing text or list. For a number, validation must refuse it.
-    may_lack = column.field in (*FILE_FIELDS, "query", "response", "samples", "facts")
+    may_lack = column.field in (*FILE_FIELDS, "query", "messages", "response", "samples", "facts")
     return None if may_lack and isinstance(raw, float) and math.isnan(raw) else raw
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gauss_uq.errors import LimitExceededError
-from gauss_uq.schema import Sample, ScoreRequest
+from gauss_uq.schema import Message, Sample, ScoreRequest
 from gauss_uq.settings import Settings, env_name
 
 
@@ -49,7 +49,12 @@ def _texts(request: ScoreRequest) -> Iterator[tuple[str, str]]:
     yield "query", request.query or ""
     yield "response", request.response or ""
     for index, message in enumerate(request.messages or ()):
-        yield f"messages[{index}].content", message.content
+        # Images, sounds and files count only against the size of the body.
+        yield f"messages[{index}].content", message.text
+        for name, text in message.other_fields.items():
+            # Errors never quote a caller's text, and a field of their own is named by them.
+            path = f".{name}" if name in Message.model_fields else ""
+            yield f"messages[{index}]{path}", text
     for index, fact in enumerate(request.facts or ()):
         yield f"facts[{index}]", fact
     for index, sample in enumerate(request.samples or ()):

@@ -11,11 +11,11 @@ from gauss_uq.schema.fields import (
     Structure,
 )
 from gauss_uq.schema.job import Estimate, Job, JobState, Problem, Progress
+from gauss_uq.schema.messages import ContentPart, Message
 from gauss_uq.schema.options import SCORING_VERSIONS, Options, Sampling, UsedOptions
 from gauss_uq.schema.parsing import parse_json, parse_model
 from gauss_uq.schema.request import (
     FilterRequest,
-    Message,
     Sample,
     ScoreRequest,
     Support,
@@ -51,6 +51,7 @@ __all__ = [
     "Anchors",
     "Baseline",
     "Calibration",
+    "ContentPart",
     "Convergence",
     "Coupling",
     "Decompose",

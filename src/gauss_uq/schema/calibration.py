@@ -10,8 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from gauss_uq.errors import InvalidRequestError
-from gauss_uq.schema.fields import Count, Input, Items, Number, Probability, Text
-from gauss_uq.schema.request import FieldError
+from gauss_uq.schema.fields import Count, FieldError, Input, Items, Number, Probability, Text
 from gauss_uq.schema.scale import Scale
 
 

@@ -1,5 +1,6 @@
 """Field types and the base class that requests share."""
 
+import json
 from typing import Annotated, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -15,6 +16,31 @@ Baseline = Literal["luq", "dis_single", "dis_rating"]
 Detail = Literal["samples", "support", "couplings"]
 
 METHODS: tuple[Method, ...] = get_args(Method)
+
+
+class FieldError(ValueError):
+    """A rule between fields is broken; `field` is the one to change."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def plain_json(value: object, levels: int) -> bytes:
+    """A caller's free-form data as JSON. Raises ValueError if it couldn't be stored or sent on."""
+    if _nests_deeper(value, levels):
+        raise ValueError(f"must nest at most {levels} levels deep")
+    try:
+        return json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+    except (TypeError, ValueError):
+        raise ValueError("must be plain JSON, with finite numbers and valid Unicode") from None
+
+
+def _nests_deeper(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_nests_deeper(child, levels - 1) for child in children)
 
 
 def _encodable(text: str) -> str:

@@ -94,7 +94,9 @@ class UsedOptions(BaseModel):
     """The options that were really used, with defaults filled in."""
 
     scoring_version: int = Field(
-        1, description="The version of the judge and the score. The first release had only 1."
+        1,
+        description="The version of the judge and the score. The first release had only 1.",
+        examples=[1],
     )
     method: Method = Field(description="The score in `uncertainty`.")
     decompose: Decompose = Field(description="Which texts were broken into atomic facts.")

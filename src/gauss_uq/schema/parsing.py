@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from gauss_uq.errors import InvalidRequestError, MalformedJSONError
-from gauss_uq.schema.request import FieldError
+from gauss_uq.schema.fields import FieldError
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 

@@ -1,6 +1,5 @@
 """The bodies of `POST /score` and `POST /filter`."""
 
-import json
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
@@ -10,6 +9,7 @@ from gauss_uq.schema.fields import (
     Count,
     Detail,
     Edge,
+    FieldError,
     FilledText,
     Identifier,
     Input,
@@ -17,27 +17,14 @@ from gauss_uq.schema.fields import (
     Number,
     Probability,
     Text,
+    plain_json,
 )
+from gauss_uq.schema.messages import Message
 from gauss_uq.schema.options import Options, Sampling
 
 MAX_MESSAGES = 10_000
 MAX_METADATA_BYTES = 4096
 MAX_METADATA_DEPTH = 8
-
-
-class FieldError(ValueError):
-    """A rule between fields is broken; `field` is the one to change."""
-
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
-        self.field = field
-
-
-class Message(Input):
-    """One turn of a chat."""
-
-    role: Literal["system", "developer", "user", "assistant"] = Field(description="Who speaks.")
-    content: Text = Field(description="What they say.")
 
 
 def _check_edges(edges: Sequence[Edge] | None, facts: Sequence[str] | None) -> None:
@@ -92,17 +79,10 @@ Support = Annotated[
 ]
 
 
-def _nests_deeper(value: object, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_nests_deeper(child, levels - 1) for child in children)
-
-
 class ScoreRequest(Input):
     """An answer to score, or a prompt whose answers are to be drawn and scored."""
 
-    query: FilledText | None = Field(None, description="The prompt, as a string.")
+    query: Text | None = Field(None, description="The prompt, as a string. A blank one means none.")
     messages: Annotated[Items[Message], Field(min_length=1, max_length=MAX_MESSAGES)] | None = (
         Field(None, description="The prompt, as chat messages.")
     )
@@ -134,16 +114,15 @@ class ScoreRequest(Input):
         None, description="A stored calibration's id. Adds `probability_false` to each fact."
     )
 
+    @field_validator("query")
+    @classmethod
+    def _blank_query_is_none(cls, query: str | None) -> str | None:
+        return query if query and query.strip() else None
+
     @field_validator("metadata")
     @classmethod
     def _metadata_is_small_json(cls, metadata: dict[str, Any] | None) -> dict[str, Any] | None:
-        if _nests_deeper(metadata, MAX_METADATA_DEPTH):
-            raise ValueError(f"must nest at most {MAX_METADATA_DEPTH} levels deep")
-        try:
-            size = len(json.dumps(metadata, allow_nan=False, ensure_ascii=False).encode())
-        except (TypeError, ValueError):
-            raise ValueError("must be plain JSON, with finite numbers and valid Unicode") from None
-        if size > MAX_METADATA_BYTES:
+        if len(plain_json(metadata, MAX_METADATA_DEPTH)) > MAX_METADATA_BYTES:
             raise ValueError(f"must be at most {MAX_METADATA_BYTES} bytes of JSON")
         return metadata
 
@@ -189,7 +168,7 @@ class ScoreRequest(Input):
     @property
     def question(self) -> str | None:
         """What the user asked last."""
-        return next((turn.content for turn in reversed(self.prompt) if turn.role == "user"), None)
+        return next((turn.text for turn in reversed(self.prompt) if turn.role == "user"), None)
 
     @property
     def sample_objects(self) -> list[Sample]:

@@ -50,7 +50,7 @@ def find_causes(client: ChatClient, facts: Sequence[str], run: Run) -> Edges:
 
 def _ask(client: ChatClient, facts: Sequence[str], run: Run) -> Edges | None:
     chat = prompts.causes(facts)
-    key = client.key("causes", run, chat.messages[0].content)
+    key = client.key("causes", run, chat.messages[0].text)
     if (stored := run.cache.get_many([key])[0]) is not None:
         return [(cause, effect) for cause, effect in json.loads(stored)]
     for choice in client.answers([chat, second_try(chat)], run):

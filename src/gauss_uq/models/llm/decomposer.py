@@ -69,7 +69,7 @@ class LLMDecomposer:
     ) -> list[list[str]]:
         own = [sentences[index] for index in piece]
         chat = prompts.decompose(own, earlier_text(sentences, piece.start), query)
-        key = self._client.key("facts", run, chat.messages[0].content)
+        key = self._client.key("facts", run, chat.messages[0].text)
         if (stored := run.cache.get_many([key])[0]) is not None:
             return list(json.loads(stored))
         facts: list[list[str]] = [[] for _ in own]

@@ -67,7 +67,7 @@ def full_body(chat: Chat, model: str, max_tokens: int) -> dict[str, object]:
         "model": model,
         # Few chat templates know `developer`, and OpenAI takes `system` for it.
         "messages": [
-            {"role": "system" if turn.role == "developer" else turn.role, "content": turn.content}
+            turn.model_dump() | {"role": "system" if turn.role == "developer" else turn.role}
             for turn in chat.messages
         ],
         "max_tokens": max_tokens,

@@ -100,7 +100,7 @@ class LLMJudge(ABC):
         return verdicts
 
     def _keys(self, reference: str, facts: Sequence[str], query: str | None, run: Run) -> list[str]:
-        prompt = self.chat(reference, [""], query).messages[0].content
+        prompt = self.chat(reference, [""], query).messages[0].text
         shared = self._client.key("verdict", run, prompt)
         return [self._client.key("verdict", run, shared, fact) for fact in facts]
 

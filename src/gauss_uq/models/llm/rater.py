@@ -38,7 +38,7 @@ class LLMRater:
 
     def _rate(self, baseline: str, fact: str, query: str | None, run: Run) -> float | None:
         chat = RATING_PROMPTS[baseline](fact, query)
-        key = self._client.key(baseline, run, chat.messages[0].content)
+        key = self._client.key(baseline, run, chat.messages[0].text)
         if (stored := run.cache.get_many([key])[0]) is not None:
             return float(stored)
         with suppress(ContextOverflowError):
