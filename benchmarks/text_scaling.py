@@ -15,6 +15,7 @@ from functools import partial
 from gauss_uq.text import (
     PlacedFact,
     drop_unfinished_sentence,
+    find_unchecked,
     locate_facts,
     looks_english,
     parse_answer,
@@ -76,6 +77,11 @@ UNITS = {
     "nested lists": "- ",
     "headings": "# a\n",
     "control characters": "a\x00",
+    "links": "It is [a](https://a.org) (Lee, 2020) and ",
+    "JSON": '```json\n{"a": [{"b": {n}, "c": 1}]}\n```\n',
+    "code": "```sh\nls \\\n" + "pwd\n" * 500,
+    "bad fences": "Run: ```sh\nls```\n\n",
+    "silent context": "The context doesn't say, ",
 }
 
 
@@ -94,6 +100,7 @@ def text_stage(response: str, samples: list[str]) -> None:
     locate_facts(facts, response, answer)
     placed = [PlacedFact(c.text, c.span, index % 2 == 0) for index, c in enumerate(answer.claims)]
     remove_facts(response, placed, query)
+    find_unchecked(response, query, [fact.span for fact in placed if fact.kept and fact.span])
     for sample in samples:
         parse_answer(drop_unfinished_sentence(sample), query)
 

@@ -11,6 +11,13 @@ _INLINE = "`;*;**;_;~~;$;$$;[;];](a);[1];[^1]: ;(a) ;[x] ;https://a.org"
 _TAGS = "<think>;</think>;<b>;</b>;<br>;<li>;</li>;<!--;-->"
 _PARTS = [
     *f"{_WORDS};{_CHARACTERS};{_BLOCKS};{_INLINE};{_TAGS}".split(";"),
+    '{"a": [1, {"b": "c"}]}',
+    "```json\n",
+    "a: ```sh\n",
+    "``` It is very big.",
+    "![a](b)",
+    "[1]: https://a.org\n",
+    "(Lee, 2020)",
     "&amp;",
     "&#0;",
     "&nbsp;",

@@ -243,6 +243,7 @@ _DENIES = re.compile(
     r"|outside|beyond|insufficient|impossible|un(?:clear|related|able)|hard|difficult)\b",
     re.IGNORECASE,
 )
+_DENIES_IN_LATIN_SCRIPT = re.compile(r"\b(?:non?\b|ne\b|n'|pas\b|rien|aucune|nicht|keine)")
 _MOST_LEAD_UPS = 3
 _LONGEST_LEAD_UP = 16
 
@@ -264,7 +265,8 @@ def source_is_silent(text: str) -> int | None:
             break
         start += lead_up.end()
         names_source |= bool(lead_up["source"])
-    return _in_another_language(text)
+    may_deny = not text.isascii() or _DENIES_IN_LATIN_SCRIPT.search(text.lower())
+    return _in_another_language(text) if may_deny else None
 
 
 def names_only_topics(text: str) -> bool:
