@@ -43,8 +43,8 @@ def service(tmp_path_factory):
 def scorer():
     """A `Scorer` with default settings, whose real models and cache all tests share."""
     from gauss_uq import Scorer
-    from support.local_models import default_embedder, default_judge
+    from support.local_models import share_models
 
     with Scorer() as shared:
-        shared.models.embedder, shared.models.nli = default_embedder(), default_judge()
+        share_models(shared)
         yield shared

@@ -2,12 +2,12 @@
 
 from gauss_uq import Scorer
 from gauss_uq.settings import Settings
-from support.local_models import default_embedder, default_judge
+from support.local_models import share_models
 
 
 def scorer_on(url, **settings):
     scorer = Scorer(Settings(llm_url=url, llm_retries=0, **settings))
-    scorer.models.embedder, scorer.models.nli = default_embedder(), default_judge()
+    share_models(scorer)
     return scorer
 
 

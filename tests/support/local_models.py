@@ -18,6 +18,18 @@ def default_judge():
     return NliJudge(Settings())
 
 
+@cache
+def default_reader_v2():
+    return NliJudge(Settings(), 2)
+
+
+def share_models(scorer):
+    """Spare the scorer loading its own."""
+    models = scorer.models
+    models.embedder, models.nli = default_embedder(), default_judge()
+    models.nli_v2 = default_reader_v2()
+
+
 def passage(*statements, query=None):
     vectors = default_embedder().embed(statements, Run())
     return Passage(" ".join(statements), statements, vectors, query)
