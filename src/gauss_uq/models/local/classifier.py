@@ -71,6 +71,8 @@ def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> tuple[Cla
         import torch
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+        from gauss_uq.models.local.deberta import precompute_positions
+
         quiet_transformers()
         # Left unset, this would ask on the terminal whether to run a model's own code.
         no_code = {"trust_remote_code": False}
@@ -79,6 +81,7 @@ def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> tuple[Cla
             AutoModelForSequenceClassification.from_pretrained(files.folder, **no_code)
         )
         _skip_unread_tokens(model)
+        precompute_positions(model, _MAX_WINDOW)
 
     def forward(encodings: Sequence[Encoding]) -> NDArray[np.float32]:
         width = max(len(encoding.ids) for encoding in encodings)

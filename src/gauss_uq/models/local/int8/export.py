@@ -37,6 +37,9 @@ def export_int8(
         for name, peaks in _channel_peaks(layers, forward, examples).items():
             if min(layers[name].weight.shape) >= 64:  # a small head is not worth its error
                 model.set_submodule(name, _Int8Linear(layers.pop(name), peaks))
+        for name, table in list(model.named_modules()):
+            if name.endswith("word_embeddings") and _fits_in_half(table.weight):
+                model.set_submodule(name, _HalfEmbedding(table))
         torch.onnx.export(
             Graph().eval(),
             tuple(examples[0].values()),
@@ -69,6 +72,22 @@ def _channel_peaks(
     for hook in hooks:
         hook.remove()
     return peaks
+
+
+def _fits_in_half(weight: Any) -> bool:
+    return all(torch.equal(rows, rows.half().float()) for rows in weight.split(4096))
+
+
+class _HalfEmbedding(torch.nn.Module):  # type: ignore[misc]
+    """A table that was published in half precision, stored so: it is most of DeBERTa's memory."""
+
+    def __init__(self, table: Any) -> None:
+        super().__init__()
+        self.register_buffer("rows", table.weight.half())
+        table.weight = None
+
+    def forward(self, ids: Any) -> Any:
+        return torch.nn.functional.embedding(ids, self.rows).float()
 
 
 class _Int8Linear(torch.nn.Module):  # type: ignore[misc]

@@ -84,7 +84,7 @@ def _try_once(files: ModelFiles, folder: Path) -> Outcome:
             return outcome
         logger.warning(
             "Testing whether %s runs right and faster in int8 on this CPU. This happens once, "
-            "and takes under a minute; %s=fp32 skips it.",
+            "and takes about a minute; %s=fp32 skips it.",
             files.name,
             env_name("local_precision"),
         )
