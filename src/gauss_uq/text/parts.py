@@ -1,0 +1,143 @@
+"""The parts of a claim that are checked one by one: clauses, cells and fields."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gauss_uq.text.citations import without_citations
+from gauss_uq.text.claims import Cell, Claim
+from gauss_uq.text.clauses import split_clauses
+from gauss_uq.text.sentences import LABEL, is_finished
+from gauss_uq.text.short_answers import YES_OR_NO
+from gauss_uq.text.speech import capitalised, undecorated
+from gauss_uq.text.thinking import Span
+from gauss_uq.text.words import has_word, is_clause, is_section_name, length_in_words, word_set
+
+_TOKEN = re.compile(r"\w+|\S")
+_LONGEST_MARKUP = 600  # characters between two words of plain text, such as a link's target
+_TICKS = dict.fromkeys("✅✓✔☑", "yes") | dict.fromkeys("❌✗✘✖", "no")
+_LISTS_ATTRIBUTES = word_set("feature features attribute property aspect metric criteria category")
+_ASIDES = word_set("tip tips warning important caution example bonus reminder")
+_SHORT_ANSWER = 4  # words
+
+
+@dataclass(frozen=True)
+class Part:
+    """One thing that a claim says.
+
+    Attributes:
+        statement: What the reader checks: the part with its subject, label or column name.
+        text: Its own words, as plain text.
+        span: Where those stand in the answer; None if the claim has no place there.
+        context: Words around it that help to find its evidence, such as the clause before.
+    """
+
+    statement: str
+    text: str
+    span: Span | None
+    context: str = ""
+
+
+def split_parts(claim: Claim, span: Span | None, source: str, is_alone: bool) -> list[Part]:
+    """At least one part. `source` is the answer, and `is_alone` says that it claims no more."""
+    titles = " ".join(claim.titles[:2])
+    if claim.kind == "field":
+        return [Part(claim.statement, claim.cells[0].text, span and claim.cells[0].span, titles)]
+    if claim.kind == "row":
+        cells = [Part(s, cell.text, span and cell.span, titles) for cell, s in read_cells(claim)]
+        return cells or [Part(claim.statement, claim.text, span, titles)]
+    text = undecorated(claim.text) or claim.text
+    if is_short_answer(claim, is_alone):
+        return [Part(claim.statement, text, span, titles)]
+    label, body = _label_of(text)
+    clauses = split_clauses(body)
+    if len(clauses) == 1 and claim.titles and not label and not is_clause(text):
+        return [Part(_as_sentence(claim.statement), text, span, titles)]
+    skipped = len(text) - len(body)
+    ranges = [(skipped + clause.span[0], skipped + clause.span[1]) for clause in clauses]
+    return [
+        Part(
+            statement=_as_sentence(label + clause.statement),
+            text=text[slice(*own)],
+            span=span and (place or span),
+            context=f"{titles} {clauses[index - 1].statement if index else ''}",
+        )
+        for index, (clause, own, place) in enumerate(
+            zip(clauses, ranges, source_spans(text, ranges, source, span or (0, 0)), strict=True)
+        )
+    ]
+
+
+def is_short_answer(claim: Claim, is_alone: bool) -> bool:
+    """Whether it means little without the question, which its `statement` then has."""
+    if claim.titles or is_clause(claim.text):
+        return bool(YES_OR_NO.fullmatch(claim.text))
+    return is_alone or length_in_words(claim.text) <= _SHORT_ANSWER
+
+
+def read_cells(row: Claim) -> Iterator[tuple[Cell, str]]:
+    """Each cell after the row's key, as a sentence that names its row and column."""
+    is_numbered = len(row.cells) > 2 and row.cells[0].column in ("#", "No.", "No")
+    key, *cells = row.cells[is_numbered:]
+    by_attribute = not key.column or key.column.lower() in _LISTS_ATTRIBUTES
+    for cell in cells:
+        value = _TICKS.get(cell.text.rstrip("\ufe0f"), cell.text)
+        if not has_word(value):
+            continue
+        if not cell.column or is_section_name(cell.column):
+            names = [*row.titles[:1], "" if is_section_name(key.column) else key.column, key.text]
+            yield cell, _as_sentence(f"{' '.join(filter(None, names))}: {value}")
+            continue
+        subject, attribute = (cell.column, key.text) if by_attribute else (key.text, cell.column)
+        yield cell, _cell_sentence(subject, attribute, value)
+
+
+def _cell_sentence(subject: str, attribute: str, value: str) -> str:
+    if value.lower() in ("yes", "no"):
+        return _as_sentence(f"{subject} has {'no ' * (value.lower() == 'no')}{_lowered(attribute)}")
+    return _as_sentence(f"For {subject}, the {_lowered(attribute)} is {_lowered(value)}")
+
+
+def source_spans(plain: str, ranges: list[Span], source: str, within: Span) -> list[Span | None]:
+    """Where ranges of some plain text stand in the marked-up text that it came from.
+
+    None for a range whose words aren't there in order, as in a fact that was reworded.
+    """
+    starts: dict[int, int] = {}
+    cursor = within[0]
+    tokens = list(_TOKEN.finditer(plain))
+    for token in tokens:
+        end = min(within[1], cursor + len(token[0]) + _LONGEST_MARKUP)
+        forms = {token[0], token[0].lower()} if token is tokens[0] else {token[0]}
+        if found := [at for form in forms if (at := source.find(form, cursor, end)) >= 0]:
+            starts[token.start()] = min(found)
+            cursor = min(found) + len(token[0])
+    spans: list[Span | None] = []
+    for start, end in ranges:
+        own = [token for token in tokens if token.end() > start and token.start() < end]
+        placed = [token for token in own if token.start() in starts]
+        if not placed or any(has_word(t[0]) and t.start() not in starts for t in own):
+            spans.append(None)
+        else:
+            first, last = placed[0], placed[-1]
+            spans.append((starts[first.start()], starts[last.start()] + len(last[0])))
+    return spans
+
+
+def _label_of(text: str) -> tuple[str, str]:
+    """Splits "Flexible rate: …" after the colon. A label that names no subject is dropped."""
+    labelled = LABEL.fullmatch(text)
+    if not labelled or length_in_words(labelled["label"]) > 5 or is_clause(labelled["label"]):
+        return "", text
+    label, value = labelled["label"], labelled["value"]
+    is_idle = (is_section_name(label) or label.lower() in _ASIDES) and is_clause(value)
+    return "" if is_idle else f"{label}: ", value
+
+
+def _lowered(text: str) -> str:
+    return text.lower() if text[1:].islower() else text
+
+
+def _as_sentence(text: str) -> str:
+    text = without_citations(text).rstrip(":：,; ") or text
+    return capitalised(text if is_finished(text) or not text[-1:].isascii() else f"{text}.")
