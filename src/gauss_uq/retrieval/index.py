@@ -1,0 +1,170 @@
+"""One reference's sentences, cells and lines of code, and the choice of those to read."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gauss_uq.retrieval.keywords import stems_of
+from gauss_uq.retrieval.subjects import Sentence, find_subjects
+from gauss_uq.text import Claim, CodeLine, without_citations
+from gauss_uq.text.parts import is_short_answer, read_cells
+from gauss_uq.text.sentences import is_finished
+from gauss_uq.text.words import length_in_words
+
+PREMISE_WORDS = 70
+_LONGEST_EXCERPT = 90  # words; a longer sentence is indexed in overlapping windows
+_CONTEXT_WEIGHT = 0.3
+_NEARLY_AS_CLOSE = 0.75  # of the best excerpt's fit
+_CANDIDATES = 12
+_REFERS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She|His|Her|Both)\b")
+_QUALIFIES = re.compile(
+    r"(?:But|However|Except|Unless|Actually|In fact|Otherwise|The (?:\w+ )?exception)\b"
+)
+_RETRACTS = re.compile(
+    r"(?:(?:But|However|Actually),? )?(?i:no\b|(?:this|that|it)\b.{0,30}(?:\bnot (?:true|correct"
+    r"|right|so|the case|apply)|n['’]t (?:true|correct|right|so|the case|apply)|\bmyth|\bfalse"
+    r"|\bwrong|\buntrue|\bincorrect|\bmisconception|\bdebunked|\bno longer))"
+)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The least that retrieval takes from a reference.
+
+    Attributes:
+        title: The heading or lead-in above it, or "".
+        quote: The index of its claim, or of its code line counted on from the last claim.
+    """
+
+    text: str
+    title: str
+    quote: int
+
+    @property
+    def titled(self) -> str:
+        return f"{self.title}: {self.text}" if self.title else self.text
+
+
+def excerpts_of(claims: Sequence[Claim], code: Sequence[CodeLine]) -> list[Excerpt]:
+    """In the order of the text."""
+    placed = [
+        (claim.span[0], excerpt)
+        for index, claim in enumerate(claims)
+        for excerpt in _claim_excerpts(claim, index, len(claims) == 1)
+    ]
+    placed += [
+        (line.span[0], Excerpt(window, "", index))
+        for index, line in enumerate(code, len(claims))
+        for window in _windows(line.text)
+    ]
+    return [excerpt for _, excerpt in sorted(placed, key=lambda each: each[0])]
+
+
+def _claim_excerpts(claim: Claim, index: int, is_alone: bool) -> Iterator[Excerpt]:
+    title, texts = ", ".join(reversed(claim.titles[:2])), [claim.text]
+    if claim.kind == "row":
+        texts = [sentence for _, sentence in read_cells(claim)] or [claim.statement]
+    elif claim.kind == "field" or is_short_answer(claim, is_alone):
+        title, texts = "", [claim.statement]
+    for text in texts:
+        yield from (Excerpt(window, title, index) for window in _windows(without_citations(text)))
+
+
+def _windows(text: str) -> list[str]:
+    words = text.split()
+    if len(words) <= _LONGEST_EXCERPT:
+        return [text]
+    width = _LONGEST_EXCERPT * 2 // 3
+    starts = [*range(0, len(words) - width, width // 2), len(words) - width]
+    return list(dict.fromkeys(" ".join(words[start : start + width]) for start in starts))
+
+
+def retraction_after(texts: Sequence[str], index: int) -> str:
+    """The next sentence, if it takes this one back: "That is a myth."."""
+    following = texts[index + 1] if index + 1 < len(texts) else ""
+    return following if _RETRACTS.match(following) else ""
+
+
+class ReferenceIndex:
+    """Finds excerpts by their words and by their unit `vectors`, shape (excerpts, d)."""
+
+    def __init__(
+        self, excerpts: Sequence[Excerpt], vectors: NDArray[np.float32], topic: str | None
+    ) -> None:
+        self.excerpts, self.vectors = excerpts, vectors
+        self._texts = [excerpt.text for excerpt in excerpts]
+        self.sentences: list[Sentence] = find_subjects(self._texts, topic)
+        self.stems = [stems_of(excerpt.titled) for excerpt in excerpts]
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for index, (stems, sentence) in enumerate(zip(self.stems, self.sentences, strict=True)):
+            stems |= stems_of(sentence.subject or "")
+            for stem in stems:
+                self._places[stem].append(index)
+
+    def has(self, stem: str) -> bool:
+        return stem in self._places
+
+    def rank(
+        self, stems: Set[str], context: Set[str], cosines: NDArray[np.float32]
+    ) -> dict[int, float]:
+        """The excerpts that fit best, in order, each with its cosine plus its share of the words."""
+        fit = cosines + self._shares(stems) + _CONTEXT_WEIGHT * self._shares(context - stems)
+        order = np.argsort(-fit, kind="stable")[:_CANDIDATES]
+        return dict(zip(order.tolist(), fit[order].tolist(), strict=True))
+
+    def choose(self, ranked: dict[int, float], stems: Set[str], needed: Sequence[int]) -> list[int]:
+        """The excerpts to read, in the order of the text, within `PREMISE_WORDS` where possible.
+
+        The best comes with the sentences that qualify it, and then come `needed`, those that add a
+        word of the claim, and those that fit nearly as well.
+        """
+        best = next(iter(ranked))
+        chosen = {best}
+        if retraction_after(self._texts, best) or self._starts(_QUALIFIES, best + 1):
+            chosen.add(best + 1)
+        room = PREMISE_WORDS - sum(length_in_words(self._texts[index]) for index in chosen)
+
+        def add(index: int) -> None:
+            nonlocal room
+            if index not in chosen and (size := length_in_words(self._texts[index])) <= room:
+                chosen.add(index)
+                room -= size
+
+        for index in needed:
+            add(index)
+        for index in ranked:
+            if (stems & self.stems[index]).difference(*(self.stems[each] for each in chosen)):
+                add(index)
+        if best and (self._starts(_REFERS_BACK, best) or self._starts(_QUALIFIES, best)):
+            add(best - 1)
+        if self._starts(_REFERS_BACK, best + 1) and best + 1 in ranked:
+            add(best + 1)
+        for index, fit in ranked.items():
+            if fit >= _NEARLY_AS_CLOSE * ranked[best]:
+                add(index)
+        return sorted(chosen)
+
+    def premise(self, texts: dict[int, str]) -> str:
+        """The chosen excerpts, as worded in `texts`, with each title where it first applies."""
+        pieces, title = [], ""
+        for index, text in texts.items():
+            if self.excerpts[index].title != title and (title := self.excerpts[index].title):
+                pieces.append(f"{title}:")
+            pieces.append(text if is_finished(text) or text.endswith(":") else f"{text}.")
+        return " ".join(pieces)
+
+    def _starts(self, pattern: re.Pattern[str], index: int) -> bool:
+        return index < len(self._texts) and bool(pattern.match(self._texts[index]))
+
+    def _shares(self, stems: Set[str]) -> NDArray[np.float64]:
+        """A word that stands in many excerpts says less about which one is meant."""
+        shares = np.zeros(len(self.excerpts))
+        for stem in sorted(stems):
+            if places := self._places.get(stem):
+                shares[places] += 1 / math.sqrt(len(places))
+        return shares / max(len(stems), 1)
