@@ -14,13 +14,13 @@ from gauss_uq.retrieval.subjects import Sentence, find_subjects
 from gauss_uq.text import Claim, CodeLine, without_citations
 from gauss_uq.text.parts import is_short_answer, read_cells
 from gauss_uq.text.sentences import is_finished
-from gauss_uq.text.words import length_in_words
+from gauss_uq.text.values import Value, find_values
+from gauss_uq.text.words import is_clause, length_in_words
 
-PREMISE_WORDS = 70
+WIDE_WORDS, NARROW_WORDS = 100, 45
 _LONGEST_EXCERPT = 90  # words; a longer sentence is indexed in overlapping windows
 _CONTEXT_WEIGHT = 0.3
-_NEARLY_AS_CLOSE = 0.75  # of the best excerpt's fit
-_CANDIDATES = 12
+_CANDIDATES = 16
 _REFERS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She|His|Her|Both)\b")
 _QUALIFIES = re.compile(
     r"(?:But|However|Except|Unless|Actually|In fact|Otherwise|The (?:\w+ )?exception)\b"
@@ -66,7 +66,8 @@ def excerpts_of(claims: Sequence[Claim], code: Sequence[CodeLine]) -> list[Excer
 
 
 def _claim_excerpts(claim: Claim, index: int, is_alone: bool) -> Iterator[Excerpt]:
-    title, texts = ", ".join(reversed(claim.titles[:2])), [claim.text]
+    titles = [t for depth, t in enumerate(claim.titles[:2]) if not (depth and is_clause(t))]
+    title, texts = ", ".join(reversed(titles)), [claim.text]
     if claim.kind == "row":
         texts = [sentence for _, sentence in read_cells(claim)] or [claim.statement]
     elif claim.kind == "field" or is_short_answer(claim, is_alone):
@@ -100,14 +101,25 @@ class ReferenceIndex:
         self._texts = [excerpt.text for excerpt in excerpts]
         self.sentences: list[Sentence] = find_subjects(self._texts, topic)
         self.stems = [stems_of(excerpt.titled) for excerpt in excerpts]
+        self._values: dict[int, tuple[Value, ...]] = {}
         self._places: dict[str, list[int]] = defaultdict(list)
         for index, (stems, sentence) in enumerate(zip(self.stems, self.sentences, strict=True)):
             stems |= stems_of(sentence.subject or "")
             for stem in stems:
                 self._places[stem].append(index)
 
+    def values(self, index: int) -> tuple[Value, ...]:
+        if index not in self._values:
+            self._values[index] = find_values(self._texts[index])
+        return self._values[index]
+
     def has(self, stem: str) -> bool:
         return stem in self._places
+
+    def sharing(self, stems: Set[str], count: int) -> list[int]:
+        """Up to `count` excerpts that share a word, by the words alone."""
+        shares = self._shares(stems)
+        return [int(i) for i in np.argsort(-shares, kind="stable")[:count] if shares[i] > 0]
 
     def rank(
         self, stems: Set[str], context: Set[str], cosines: NDArray[np.float32]
@@ -117,17 +129,21 @@ class ReferenceIndex:
         order = np.argsort(-fit, kind="stable")[:_CANDIDATES]
         return dict(zip(order.tolist(), fit[order].tolist(), strict=True))
 
-    def choose(self, ranked: dict[int, float], stems: Set[str], needed: Sequence[int]) -> list[int]:
-        """The excerpts to read, in the order of the text, within `PREMISE_WORDS` where possible.
+    def choose(
+        self, ranked: dict[int, float], stems: Set[str], needed: Sequence[int], wide: bool
+    ) -> list[int]:
+        """The excerpts to read, in the order of the text.
 
-        The best comes with the sentences that qualify it, and then come `needed`, those that add a
-        word of the claim, and those that fit nearly as well.
+        The best comes with the sentence that qualifies it. Then, while there is room, come
+        `needed`, those that add a word of the claim, and the best one's neighbours. A wide premise
+        is filled up with the next best.
         """
         best = next(iter(ranked))
         chosen = {best}
         if retraction_after(self._texts, best) or self._starts(_QUALIFIES, best + 1):
             chosen.add(best + 1)
-        room = PREMISE_WORDS - sum(length_in_words(self._texts[index]) for index in chosen)
+        room = WIDE_WORDS if wide else NARROW_WORDS
+        room -= sum(length_in_words(self._texts[index]) for index in chosen)
 
         def add(index: int) -> None:
             nonlocal room
@@ -142,19 +158,19 @@ class ReferenceIndex:
                 add(index)
         if best and (self._starts(_REFERS_BACK, best) or self._starts(_QUALIFIES, best)):
             add(best - 1)
-        if self._starts(_REFERS_BACK, best + 1) and best + 1 in ranked:
-            add(best + 1)
-        for index, fit in ranked.items():
-            if fit >= _NEARLY_AS_CLOSE * ranked[best]:
-                add(index)
+        for index in ranked if wide else ():
+            add(index)
         return sorted(chosen)
 
     def premise(self, texts: dict[int, str]) -> str:
         """The chosen excerpts, as worded in `texts`, with each title where it first applies."""
         pieces, title = [], ""
         for index, text in texts.items():
-            if self.excerpts[index].title != title and (title := self.excerpts[index].title):
-                pieces.append(f"{title}:")
+            own = self.excerpts[index].title
+            # A lead-in that claims something is an excerpt too, and isn't said twice.
+            if own and own != title and not (pieces and own in pieces[-1]):
+                pieces.append(f"{own}:")
+            title = own
             pieces.append(text if is_finished(text) or text.endswith(":") else f"{text}.")
         return " ".join(pieces)
 

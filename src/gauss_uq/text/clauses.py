@@ -67,6 +67,10 @@ def split_clauses(sentence: str) -> list[Clause]:
     return [*clauses, Clause((start, len(sentence)), borrowed + sentence[start:])]
 
 
+def has_verb(text: str) -> bool:
+    return next(_verbs(_WORD.findall(text[: 2 * _LONGEST_SUBJECT])), None) is not None
+
+
 def _subject_for(word: str | None, joint: str, before: str, after: str) -> str | None:
     """What `after` must borrow to stand alone: "" for nothing, and None if it can't be cut off."""
     words = _WORD.findall(after[:_LONGEST_SUBJECT])
@@ -98,7 +102,11 @@ def _subject_for(word: str | None, joint: str, before: str, after: str) -> str |
         # Without a verb before it, "A, B, and C are…" is a list of subjects.
         stands_alone = _is_pronoun(words) or (has_comma and _has_subject(words))
         return "" if stands_alone and (first_verb is not None or "," not in main) else None
-    needs_no_verb = word in _OPEN_A_CLAUSE and len(words) > 3 and words[0] not in LINKING_WORDS - {"a", "an", "the"}
+    needs_no_verb = (
+        word in _OPEN_A_CLAUSE
+        and len(words) > 3
+        and words[0] not in LINKING_WORDS - {"a", "an", "the"}
+    )
     return "" if _has_subject(words) or (needs_no_verb and not words[0].endswith("ing")) else None
 
 

@@ -6,19 +6,30 @@ from dataclasses import dataclass
 
 from gauss_uq.text.citations import without_citations
 from gauss_uq.text.claims import Cell, Claim
-from gauss_uq.text.clauses import split_clauses
+from gauss_uq.text.clauses import has_verb, split_clauses
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import capitalised, undecorated
 from gauss_uq.text.thinking import Span
-from gauss_uq.text.words import has_word, is_clause, is_section_name, length_in_words, word_set
+from gauss_uq.text.words import (
+    AUXILIARIES,
+    has_digit,
+    has_word,
+    is_clause,
+    is_section_name,
+    length_in_words,
+    word_set,
+)
 
 _TOKEN = re.compile(r"\w+|\S")
 _LONGEST_MARKUP = 600  # characters between two words of plain text, such as a link's target
 _TICKS = dict.fromkeys("✅✓✔☑", "yes") | dict.fromkeys("❌✗✘✖", "no")
 _LISTS_ATTRIBUTES = word_set("feature features attribute property aspect metric criteria category")
 _ASIDES = word_set("tip tips warning important caution example bonus reminder")
-_SHORT_ANSWER = 4  # words
+_DANGLING = AUXILIARIES | word_set("to of for by with include includes including not never")
+_REVERSES = re.compile(r"(?i)\b(?:not|never|avoid|don['’]?ts?|myths?|misconceptions?|mistakes)\b")
+_YEAR = re.compile(r"(?:1\d|20)\d\d")
+_SHORT_ANSWER, _LONGEST_PHRASE = 4, 8  # words
 
 
 @dataclass(frozen=True)
@@ -30,12 +41,14 @@ class Part:
         text: Its own words, as plain text.
         span: Where those stand in the answer; None if the claim has no place there.
         context: Words around it that help to find its evidence, such as the clause before.
+        label: A label or heading that may narrow it, such as "Children", or may only sort it.
     """
 
     statement: str
     text: str
     span: Span | None
     context: str = ""
+    label: str = ""
 
 
 def split_parts(claim: Claim, span: Span | None, source: str, is_alone: bool) -> list[Part]:
@@ -51,26 +64,42 @@ def split_parts(claim: Claim, span: Span | None, source: str, is_alone: bool) ->
         return [Part(claim.statement, text, span, titles)]
     label, body = _label_of(text)
     clauses = split_clauses(body)
-    if len(clauses) == 1 and claim.titles and not label and not is_clause(text):
-        return [Part(_as_sentence(claim.statement), text, span, titles)]
+    title = claim.titles[0] if claim.titles else ""
+    if not label and _needs_title(text, title):
+        return [Part(_as_sentence(f"{title}: {text}"), text, span, titles)]
+    # A label with a figure claims something, and one before a mere phrase is its subject.
+    is_kept = has_digit(label) or not has_verb(body) or not has_verb(clauses[0].statement)
+    lead = f"{label}: " if label and is_kept else ""
+    if _YEAR.fullmatch(label):
+        lead = f"In {label}, "
     skipped = len(text) - len(body)
     ranges = [(skipped + clause.span[0], skipped + clause.span[1]) for clause in clauses]
+    if has_digit(label):
+        ranges[0] = (0, ranges[0][1])
+    places = source_spans(text, ranges, source, span or (0, 0))
     return [
         Part(
-            statement=_as_sentence(label + clause.statement),
-            text=text[slice(*own)],
-            span=span and (place or span),
-            context=f"{titles} {clauses[index - 1].statement if index else ''}",
+            statement=_as_sentence(lead + clause.statement),
+            text=text[slice(*ranges[index])],
+            span=span and (places[index] or span),
+            context=f"{titles} {label} {clauses[index - 1].statement if index else ''}",
+            label="" if lead else label or (title if length_in_words(title) <= 4 else ""),
         )
-        for index, (clause, own, place) in enumerate(
-            zip(clauses, ranges, source_spans(text, ranges, source, span or (0, 0)), strict=True)
-        )
+        for index, clause in enumerate(clauses)
     ]
+
+
+def _needs_title(text: str, title: str) -> bool:
+    """True for a bare phrase, and for any item under a title such as "Never" or "Myths"."""
+    if not title or is_clause(title):
+        return bool(title) and title.split()[-1] in _DANGLING
+    is_phrase = not has_verb(text) and length_in_words(text) <= _LONGEST_PHRASE
+    return is_phrase or title.split()[-1] in _DANGLING or bool(_REVERSES.search(title))
 
 
 def is_short_answer(claim: Claim, is_alone: bool) -> bool:
     """Whether it means little without the question, which its `statement` then has."""
-    if claim.titles or is_clause(claim.text):
+    if claim.titles or is_clause(claim.text) or LABEL.match(claim.text):
         return bool(YES_OR_NO.fullmatch(claim.text))
     return is_alone or length_in_words(claim.text) <= _SHORT_ANSWER
 
@@ -130,8 +159,8 @@ def _label_of(text: str) -> tuple[str, str]:
     if not labelled or length_in_words(labelled["label"]) > 5 or is_clause(labelled["label"]):
         return "", text
     label, value = labelled["label"], labelled["value"]
-    is_idle = (is_section_name(label) or label.lower() in _ASIDES) and is_clause(value)
-    return "" if is_idle else f"{label}: ", value
+    is_idle = is_section_name(label) or label.lower() in _ASIDES
+    return "" if is_idle and has_verb(value) else label, value
 
 
 def _lowered(text: str) -> str:

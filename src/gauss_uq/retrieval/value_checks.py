@@ -1,0 +1,102 @@
+"""Setting a part's exact values against those of one reference."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gauss_uq.retrieval.index import ReferenceIndex
+from gauss_uq.text.values import Kind, Relation, Value, closeness, compare_values, find_values
+
+_LIST_GAP = re.compile(r",? (?:and |or )?")
+_PLAIN_RIVAL = 0.5  # closeness
+_A_LINK = "the website"
+
+
+@dataclass(frozen=True)
+class ValueCheck:
+    """What a reference has for one claimed value.
+
+    Attributes:
+        agreeing: The best-fitting excerpt with a value that agrees.
+        rival: Another value that would fill the same slot, from an excerpt that fits better.
+        rival_excerpt: Where the rival stands.
+        closeness: How much the two look like rivals, from 0 to 1.
+    """
+
+    agreeing: int | None = None
+    rival: Value | None = None
+    rival_excerpt: int | None = None
+    closeness: float = 0.0
+
+
+def agrees(claimed: Value, found: Value) -> bool:
+    return compare_values(claimed, found) in (Relation.EQUAL, Relation.CONSISTENT)
+
+
+def check_value(
+    value: Value, siblings: Sequence[Value], index: ReferenceIndex, ranked: dict[int, float]
+) -> ValueCheck:
+    """`siblings` are the part's values. One that agrees with any of them is no rival."""
+    agreeing, top = None, max(*ranked.values(), 1e-6)
+    rivals: list[tuple[float, ValueCheck]] = []
+    for excerpt, fit in ranked.items():
+        if any(agrees(value, found) for found in index.values(excerpt)):
+            agreeing = excerpt
+            break
+        for found in rivals_of(value, siblings, index.values(excerpt)):
+            near = closeness(value, found)
+            rivals.append((near * fit / top, ValueCheck(None, found, excerpt, near)))
+    best = max(rivals, key=lambda each: each[0], default=(0, ValueCheck()))[1]
+    return ValueCheck(agreeing, best.rival, best.rival_excerpt, best.closeness)
+
+
+def rivals_of(value: Value, siblings: Sequence[Value], found: Sequence[Value]) -> list[Value]:
+    return [
+        other
+        for other in found
+        if compare_values(value, other) is Relation.DIFFERENT
+        and not any(agrees(sibling, other) for sibling in siblings)
+    ]
+
+
+def shows_another_value(fact: str, quote: str) -> bool:
+    """Whether the quote lacks one of the fact's values, and has a plain rival for it."""
+    claimed, found = find_values(fact), find_values(quote)
+    return any(
+        closeness(value, rival) >= _PLAIN_RIVAL
+        for value in claimed
+        if not any(agrees(value, other) for other in found)
+        for rival in rivals_of(value, claimed, found)
+    )
+
+
+def respelt(text: str, found: Sequence[Value], claimed: Sequence[Value]) -> str:
+    """The text with each value that says the same as a claimed one in the claim's spelling.
+
+    The reader can't convert units or compare formulas, but it can tell what a value belongs to.
+    Addresses of links are checked apart, so it isn't shown them.
+    """
+    pieces: list[str] = []
+    position, previous = 0, None
+    for other in found:
+        same = next((value for value in claimed if _says_the_same(value, other, found)), None)
+        gap = text[position : other.span[0]]
+        if other.kind is Kind.URL:
+            pieces += [gap, _A_LINK]
+        elif same is None:
+            pieces += [gap, other.text]
+        elif not (same is previous and same.ends and _LIST_GAP.fullmatch(gap)):
+            pieces += [gap, same.text]
+        position, previous = other.span[1], same
+    return "".join([*pieces, text[position:]])
+
+
+def _says_the_same(value: Value, other: Value, beside: Sequence[Value]) -> bool:
+    relation = compare_values(value, other)
+    if relation is not Relation.CONSISTENT:
+        return relation is Relation.EQUAL
+    if value.kind is not other.kind or value.kind not in (Kind.NUMBER, Kind.QUANTITY, Kind.FORMULA):
+        return False
+    if not value.ends:
+        return not other.ends  # a rounding; one point of a range is the reader's to judge
+    return all(closeness(value, rival) < _PLAIN_RIVAL for rival in rivals_of(value, [], beside))
