@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gauss_uq.method.aggregation import gauss_plus, neighbour_weights
 from gauss_uq.method.alignment import Alignment, align, starting_plan
 from gauss_uq.method.arrays import Floats, mean_over_references
-from gauss_uq.method.graphs import LARGEST_LOSS, Graph, affinity, cosines
+from gauss_uq.method.graphs import LARGEST_LOSS, Graph, cosines
 from gauss_uq.method.verdicts import binary_support, graded_support, relative_support
 
 COST_THRESHOLD = 0.6
@@ -33,11 +34,14 @@ class Score:
         facts: Each fact's score, shape (n,).
         by_reference: The answer's score against each reference alone, shape (R,).
         ceiling: The most that the answer can score.
+        of_first: The answer's score from the first r references, where that isn't the mean of
+            `by_reference`. Those are then jackknife pseudo-values, whose mean is the score.
     """
 
     facts: Floats
     by_reference: Floats
     ceiling: float = 1.0
+    of_first: Callable[[int], float] | None = None
 
     @property
     def answer(self) -> float:
@@ -72,9 +76,7 @@ def graded_cost(support: Floats, cosine: Floats, similarity: float) -> Floats:
 
 def smooth(own: Floats, vectors: Floats, smoothing: float) -> Floats:
     """u = (1−β)t + βWt for t of shape (n, R). A fact with no positive cosine keeps its own t."""
-    weights = affinity(vectors)
-    weights += np.diag(weights.sum(axis=1) == 0)
-    weights /= weights.sum(axis=1, keepdims=True)
+    weights = neighbour_weights(vectors)
     # Column by column: a matrix product's rounding would depend on the references' order.
     neighbours = np.column_stack([weights @ column.copy() for column in own.T])
     return np.asarray(np.clip((1 - smoothing) * own + smoothing * neighbours, 0, 1))
@@ -86,6 +88,7 @@ def compare(
     verdicts: Floats,
     weights: Weights,
     *,
+    version: int = 1,
     workers: int = 1,
     on_aligned: Callable[[], None] = lambda: None,
 ) -> Comparison:
@@ -93,8 +96,8 @@ def compare(
 
     - `gauss` (the paper's Algorithm 1): the answer scores the mean of D under `paper_cost`, and
       a fact the mean of (1/m) Σ_j (1 − π[i,j]) M[i,j].
-    - `gauss_plus`: t[i] is the mean of n Σ_j π[i,j] M⁺[i,j]; a fact scores `smooth` of t, and the
-      answer the mean over facts.
+    - `gauss_plus`, version 1: t[i] is the mean of n Σ_j π[i,j] M⁺[i,j]; a fact scores `smooth` of
+      t, and the answer the mean over facts. For version 2, see `aggregation.gauss_plus`.
     - `gen_binary`: 1 − the mean of s.
 
     Args:
@@ -102,6 +105,7 @@ def compare(
         references: R ≥ 1 graphs.
         verdicts: Shape (n, R, 2); see `verdicts`.
         weights: α, β and λ.
+        version: The scoring version, which decides `gauss_plus` alone.
         workers: Threads to spread large alignments over. The result doesn't depend on it.
         on_aligned: Called after each reference; it may raise to stop the work.
     """
@@ -121,11 +125,11 @@ def compare(
     finally:
         pool.shutdown(cancel_futures=True)
 
-    own = np.column_stack([pair.own_uncertainty for pair in aligned])
-    smoothed = smooth(own, anchor.vectors, weights.smoothing)
+    scorer = _version_1 if version == 1 else _version_2
+    score, own = scorer(anchor, aligned, verdicts, weights)
     return Comparison(
         scores={
-            "gauss_plus": Score(_fact_means(smoothed), smoothed.mean(axis=0)),
+            "gauss_plus": score,
             "gauss": Score(
                 facts=_fact_means(np.column_stack([pair.paper_facts for pair in aligned])),
                 by_reference=np.array([pair.paper.distance for pair in aligned]),
@@ -133,7 +137,7 @@ def compare(
             ),
             "gen_binary": Score(mean_over_references(1 - supported), (1 - supported).mean(axis=0)),
         },
-        own_uncertainty=_fact_means(own),
+        own_uncertainty=own,
         alignments={
             "gauss_plus": [pair.graded for pair in aligned],
             "gauss": [pair.paper for pair in aligned],
@@ -152,6 +156,37 @@ class _Aligned:
     paper_facts: Floats
     graded: Alignment
     own_uncertainty: Floats
+    distance: Floats
+
+
+def _version_1(
+    anchor: Graph, aligned: Sequence[_Aligned], verdicts: Floats, weights: Weights
+) -> tuple[Score, Floats]:
+    own = np.column_stack([pair.own_uncertainty for pair in aligned])
+    smoothed = smooth(own, anchor.vectors, weights.smoothing)
+    return Score(_fact_means(smoothed), smoothed.mean(axis=0)), _fact_means(own)
+
+
+def _version_2(
+    anchor: Graph, aligned: Sequence[_Aligned], verdicts: Floats, weights: Weights
+) -> tuple[Score, Floats]:
+    distances = np.column_stack([pair.distance for pair in aligned])
+    neighbours, count = neighbour_weights(anchor.vectors), len(aligned)
+
+    def from_references(kept: slice | list[int]) -> tuple[Floats, Floats]:
+        return gauss_plus(
+            verdicts[:, kept], distances[:, kept], neighbours, weights.similarity, weights.smoothing
+        )
+
+    def answer(kept: slice | list[int]) -> float:
+        return float(from_references(kept)[0].mean())
+
+    facts, own = from_references(slice(None))
+    pseudo_values = np.full(count, facts.mean())
+    if count > 1:
+        without = np.array([answer([k for k in range(count) if k != r]) for r in range(count)])
+        pseudo_values += (count - 1) * (mean_over_references(without) - without)
+    return Score(facts, pseudo_values, of_first=lambda r: answer(slice(r))), own
 
 
 def _align_pair(
@@ -168,6 +203,7 @@ def _align_pair(
         paper_facts=((1 - paper.plan) * binary).mean(axis=1),
         graded=ours,
         own_uncertainty=np.clip(len(graded) * (ours.plan * graded).sum(axis=1), 0, 1),
+        distance=np.clip(len(graded) * (ours.plan * (1 - cosine.clip(0, 1))).sum(axis=1), 0, 1),
     )
 
 

@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from gauss_uq.models.protocols import Draw
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.evidence import SampleState
 from gauss_uq.pipeline.limits import check_sample_facts
 from gauss_uq.pipeline.plan import Plan
+from gauss_uq.retrieval.counterparts import Address, addresses_of
+from gauss_uq.retrieval.index import ReferenceIndex
 from gauss_uq.run import Run
 from gauss_uq.schema import Sample, ScoreRequest
-from gauss_uq.text import Claim, ParsedAnswer, drop_unfinished_sentence, parse_answer
+from gauss_uq.text import Claim, CodeLine, ParsedAnswer, drop_unfinished_sentence, parse_answer
+
+_MOST_LINES = 150  # of code in one answer; any more are listed as unchecked
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Answer:
         position: Its place among the samples, or None for the `response`.
         failure: Why it couldn't be drawn.
         atomic_facts: The decomposer's facts for each claim, once it has been asked.
+        code: Its lines of code, if the plan checks them.
     """
 
     position: int | None
@@ -28,6 +34,7 @@ class Answer:
     parsed: ParsedAnswer
     failure: str | None = None
     atomic_facts: list[list[str]] | None = None
+    code: Sequence[CodeLine] = ()
 
     @property
     def claims(self) -> Sequence[Claim]:
@@ -38,12 +45,33 @@ class Answer:
         """What a judge reads when this answer is the reference."""
         if self.parsed.is_refusal:
             return []
-        return [claim.statement for claim in self.claims] or self.source.facts or []
+        return [claim.statement for claim in self.readable] or [line.text for line in self.code]
+
+    @property
+    def readable(self) -> Sequence[Claim]:
+        """Its claims or, if its text has none, the facts that came with it."""
+        return self.claims or [Claim(fact, (0, 0), fact) for fact in self.source.facts or []]
+
+    @property
+    def quotable(self) -> list[str]:
+        """Its claims and then its lines of code, as they are written."""
+        if self.parsed.is_refusal:
+            return []
+        claims = [self.source.text[slice(*claim.span)] or claim.text for claim in self.readable]
+        return claims + [line.text for line in self.code]
+
+    @cached_property
+    def index(self) -> ReferenceIndex:
+        return ReferenceIndex(self.readable, self.code)
+
+    @cached_property
+    def addresses(self) -> list[Address]:
+        return addresses_of(self.claims, self.source.text)
 
     @property
     def node_statements(self) -> list[str]:
         """The nodes of its graph when it is a reference. A judge still reads its sentences."""
-        if self.atomic_facts is None:
+        if not self.atomic_facts:
             return self.source.facts or self.sentences
         by_claim = zip(self.claims, self.atomic_facts, strict=True)
         return [fact for claim, facts in by_claim for fact in facts or [claim.statement]]
@@ -62,11 +90,11 @@ class Answer:
         return bool(self.sentences) and self.source.facts != []
 
 
-def read_response(request: ScoreRequest, run: Run) -> Answer | None:
+def read_response(request: ScoreRequest, plan: Plan, run: Run) -> Answer | None:
     if request.response is None:
         return None
     source = Sample(text=request.response, facts=request.facts, causal_edges=request.causal_edges)
-    return _read(None, source, request, run)
+    return _read(None, source, request, plan, run)
 
 
 def draw(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> list[Answer]:
@@ -74,7 +102,7 @@ def draw(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> list[An
     samples: dict[int, Answer] = {}
 
     def add(position: int, source: Sample, failure: str | None = None) -> None:
-        samples[position] = _read(position, source, request, run, failure)
+        samples[position] = _read(position, source, request, plan, run, failure)
         check_sample_facts(len(samples[position].claims), position, models.settings)
 
     if (sampling := plan.options.sampling) is None:
@@ -95,12 +123,15 @@ def _read(
     position: int | None,
     source: Sample,
     request: ScoreRequest,
+    plan: Plan,
     run: Run,
     failure: str | None = None,
 ) -> Answer:
     run.check()
     with run.timed("text"):
-        return Answer(position, source, parse_answer(source.text, request.question), failure)
+        parsed = parse_answer(source.text, request.question)
+    code = parsed.code[:_MOST_LINES] if plan.checks_exactly else ()
+    return Answer(position, source, parsed, failure, code=code)
 
 
 def _finished_text(drawn: Draw, run: Run) -> str:

@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Sequence
 
+from gauss_uq.method.aggregation import risk
 from gauss_uq.method.bounds import interval, settling
 from gauss_uq.method.scores import Comparison, Score, luq
 from gauss_uq.pipeline.evidence import Evidence
@@ -48,10 +49,12 @@ def assess(
         status=judged.status,
         method=options.method,
         uncertainty=scores[options.method],
+        risk=None if comparison is None else risk(comparison.own_uncertainty),
         interval=None if score is None else interval(score.by_reference, score.ceiling),
         scores=scores,
         response=judged.anchor.response,
         facts=explain_facts(judged, comparison),
+        unchecked=judged.anchor.unchecked,
         options=options,
         models=evidence.models,
         sample_counts=judged.sample_counts,
@@ -108,9 +111,12 @@ def _convergence(score: Score) -> Convergence | None:
     if len(score.by_reference) < 2:
         return None  # with nothing to vary, the bound would read as a perfect 0
     settled = settling(score.by_reference)
+    counts = list(range(1, len(score.by_reference) + 1))
     return Convergence(
-        references=list(range(1, len(score.by_reference) + 1)),
-        uncertainty=settled.uncertainty.tolist(),
+        references=counts,
+        uncertainty=list(map(score.of_first, counts))
+        if score.of_first
+        else settled.uncertainty.tolist(),
         deviation=settled.deviation.tolist(),
         inconsistency=settled.inconsistency,
         half_width=settled.half_width.tolist(),

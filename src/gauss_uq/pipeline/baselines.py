@@ -6,10 +6,12 @@ import numpy as np
 
 from gauss_uq.method.arrays import Floats
 from gauss_uq.models.registry import Models
+from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.check import judge_claims
 from gauss_uq.pipeline.parallel import parallel_map
 from gauss_uq.pipeline.plan import Plan
-from gauss_uq.pipeline.retrieve import Embeddings, to_passage
+from gauss_uq.pipeline.retrieve import Embeddings
 from gauss_uq.run import Run
 from gauss_uq.schema import ScoreRequest
 
@@ -23,24 +25,18 @@ def judge_for_luq(
     run: Run,
 ) -> list[Floats]:
     """For each answer with sentences, their verdicts from every other answer that isn't blank."""
-    passages = {
-        a.position: to_passage(a, a.sentences, embeddings, query) for a in answers if a.sentences
-    }
 
-    def judge(position: int | None) -> Floats:
-        own = passages[position]
-        others = [a.position for a in answers if not a.is_blank and a.position != position]
-        verdicts = np.zeros((len(own.statements), len(others), 2))
-        if read := [i for i, other in enumerate(others) if other in passages]:
-            references = [passages[others[i]] for i in read]
-            verdicts[:, read] = (
-                models.judge(plan.judge, plan.options.scoring_version)
-                .judge(own, references, run)
-                .verdicts
+    def judge(own: Answer) -> Floats:
+        others = [answer for answer in answers if not answer.is_blank and answer is not own]
+        verdicts = np.zeros((len(own.readable), len(others), 2))
+        if columns := [i for i, other in enumerate(others) if other.sentences]:
+            claims, read = list(map(AnchorFact.of, own.readable)), [others[i] for i in columns]
+            verdicts[:, columns] = judge_claims(
+                claims, own, read, embeddings, query, plan, models, run
             )
         return verdicts
 
-    return parallel_map(judge, list(passages), run)
+    return parallel_map(judge, [a for a in answers if a.sentences and a.readable], run)
 
 
 def rate_own_facts(

@@ -1,35 +1,55 @@
 """Check an anchor's facts against the references."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.method.arrays import Floats, Mask
+from gauss_uq.models.head import overrule
 from gauss_uq.models.protocols import Findings
 from gauss_uq.models.registry import Models
+from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.answers import Answer
-from gauss_uq.pipeline.facts import AnchorFact
+from gauss_uq.pipeline.evidence import NO_QUOTE
+from gauss_uq.pipeline.marks import mark_parts
+from gauss_uq.pipeline.part_verdicts import (
+    Verdicts,
+    judge_parts,
+    of_counterparts,
+    of_fact,
+    of_part,
+)
 from gauss_uq.pipeline.plan import Plan
-from gauss_uq.pipeline.retrieve import Embeddings, to_passage
+from gauss_uq.pipeline.retrieve import Embeddings, MatchedPart, match_facts, to_passage
+from gauss_uq.retrieval.counterparts import Address, is_checkable, link_counterpart
+from gauss_uq.retrieval.passages import Passage
 from gauss_uq.retrieval.v1.premises import closest_sentences
+from gauss_uq.retrieval.value_checks import shows_another_value
 from gauss_uq.run import Run
-from gauss_uq.schema import Support, SupportVerdict
+from gauss_uq.schema import Mark, Support, SupportVerdict
 
 
 @dataclass(frozen=True)
 class CheckedFacts:
-    """What S references say of n facts. `AnchorEvidence` describes the arrays."""
+    """What S references say of n facts. `AnchorEvidence` describes all but `links`.
+
+    Attributes:
+        links: The addresses that were checked.
+    """
 
     verdicts: Floats
     yes_no: Mask
     closest: NDArray[np.int32]
+    marks: list[list[Mark]]
+    links: list[Address] = field(default_factory=list)
 
     @classmethod
-    def unmentioned(cls, facts: int, references: int) -> "CheckedFacts":
-        shape = (facts, references)
-        return cls(np.zeros((*shape, 2)), np.zeros(shape, bool), np.zeros(shape, np.int32))
+    def unmentioned(cls, facts: Sequence[AnchorFact], references: int) -> "CheckedFacts":
+        shape = (len(facts), references)
+        arrays = np.zeros((*shape, 2)), np.zeros(shape, bool), np.zeros(shape, np.int32)
+        return cls(*arrays, marks=[[] for _ in facts])
 
 
 def check_facts(
@@ -43,7 +63,7 @@ def check_facts(
     run: Run,
     support: Sequence[Sequence[Support]] | None = None,
 ) -> CheckedFacts:
-    """Each reference's verdict on each fact, and the sentence to quote for it.
+    """Each reference's verdict on each fact, the sentence to quote for it, and the words at fault.
 
     Args:
         references: A column for each. The anchor itself, a refusal and a blank answer are not
@@ -51,25 +71,148 @@ def check_facts(
         embeddings: Of the facts' statements and the references' sentences.
         support: The request's own verdicts, which take the judge's place.
     """
-    checked = CheckedFacts.unmentioned(len(facts), len(references))
-    read = [i for i, each in enumerate(references) if each.sentences and each is not anchor]
-    if not facts or not read:
+    checked = CheckedFacts.unmentioned(facts, len(references))
+    columns = [i for i, each in enumerate(references) if each.sentences and each is not anchor]
+    if not facts or not columns:
         return checked
-    claimed = to_passage(anchor, [fact.statement for fact in facts], embeddings, query)
-    passages = [to_passage(references[i], references[i].sentences, embeddings, query) for i in read]
-    if support is None:
-        findings = models.judge(plan.judge, plan.options.scoring_version).judge(
-            claimed, passages, run
-        )
+    read, source = [references[i] for i in columns], anchor.source.text
+    prose = [fact for fact in facts if fact.code is None]
+    if support is not None:
+        support = [[row[i] for i in columns] for row in support]
+        checked.yes_no[:, columns] = [[isinstance(cell, float) for cell in row] for row in support]
+
+    matched = match_facts(prose, anchor, read, query, models, run)
+    if not prose:
+        judged = []
+    elif support is None and plan.reads_parts:
+        judged = _judge_by_parts(matched, read, source, plan, models, run)
     else:
-        findings = Findings(np.array([[_probabilities(row[i]) for i in read] for row in support]))
-        checked.yes_no[:, read] = [[isinstance(row[i], float) for i in read] for row in support]
-    checked.verdicts[:, read] = findings.verdicts
-    if findings.closest is None:
-        checked.closest[:, read] = np.transpose(closest_sentences(claimed, passages, run))
-    else:
-        checked.closest[:, read] = findings.closest
+        findings = _judge_whole(prose, anchor, read, embeddings, query, plan, models, run, support)
+        is_exact = plan.checks_exactly and support is None
+        judged = _with_marks(findings, matched, read, source, is_exact)
+    links = _check_links(anchor, read) if plan.checks_exactly and support is None else {}
+    checked.links.extend(links)
+
+    remaining = iter(judged)
+    for row, fact in enumerate(facts):
+        parts = next(remaining) if fact.code is None else [_check_code(fact, read, source)]
+        parts += [v for a, v in links.items() if anchor.claims[a.position].span == fact.span]
+        found = of_fact(parts)
+        checked.verdicts[row, columns] = found.probabilities
+        checked.closest[row, columns] = _fair_quotes(fact, found, read)
+        checked.marks[row] = found.marks
     return checked
+
+
+def judge_claims(
+    claims: Sequence[AnchorFact],
+    anchor: Answer,
+    references: Sequence[Answer],
+    embeddings: Embeddings,
+    query: str | None,
+    plan: Plan,
+    models: Models,
+    run: Run,
+) -> Floats:
+    """The judge's verdicts alone, shape (claims, references, 2). Each reference has sentences."""
+    if not plan.reads_parts:
+        passages = _passages(claims, anchor, references, embeddings, query)
+        return models.judge(plan.judge, plan.options.scoring_version).judge(*passages, run).verdicts
+    matched = match_facts(claims, anchor, references, query, models, run)
+    judged = _judge_by_parts(matched, references, anchor.source.text, plan, models, run)
+    return np.stack([of_fact(parts).probabilities for parts in judged])
+
+
+def _passages(
+    facts: Sequence[AnchorFact],
+    anchor: Answer,
+    references: Sequence[Answer],
+    embeddings: Embeddings,
+    query: str | None,
+) -> tuple[Passage, list[Passage]]:
+    claimed = to_passage(anchor, [fact.statement for fact in facts], embeddings, query)
+    return claimed, [to_passage(each, each.sentences, embeddings, query) for each in references]
+
+
+def _judge_by_parts(
+    matched: Sequence[Sequence[MatchedPart]],
+    references: Sequence[Answer],
+    source: str,
+    plan: Plan,
+    models: Models,
+    run: Run,
+) -> list[list[Verdicts]]:
+    reader = models.reader(plan.options.scoring_version)
+    rows = iter(judge_parts([part for parts in matched for part in parts], reader, run))
+    return [[of_part(part, next(rows), references, source) for part in parts] for parts in matched]
+
+
+def _judge_whole(
+    facts: Sequence[AnchorFact],
+    anchor: Answer,
+    references: Sequence[Answer],
+    embeddings: Embeddings,
+    query: str | None,
+    plan: Plan,
+    models: Models,
+    run: Run,
+    support: Sequence[Sequence[Support]] | None,
+) -> Findings:
+    """The verdicts of an LLM, a user's judge, version 1's judge or the request itself."""
+    claimed, passages = _passages(facts, anchor, references, embeddings, query)
+    if support is None:
+        judge = models.judge(plan.judge, plan.options.scoring_version)
+        findings = judge.judge(claimed, passages, run)
+    else:
+        findings = Findings(np.array([list(map(_probabilities, row)) for row in support]))
+    if findings.closest is not None:
+        return findings
+    return Findings(findings.verdicts, np.transpose(closest_sentences(claimed, passages, run)))
+
+
+def _with_marks(
+    findings: Findings,
+    matched: Sequence[Sequence[MatchedPart]],
+    references: Sequence[Answer],
+    source: str,
+    is_exact: bool,
+) -> list[list[Verdicts]]:
+    """Verdicts on whole facts, each as its fact's only part. `is_exact` adds the exact checks."""
+    assert findings.closest is not None
+    judged = []
+    for parts, verdicts, quotes in zip(matched, findings.verdicts, findings.closest, strict=True):
+        if is_exact:
+            clashes = [[match.clash for match in part.matches] for part in parts]
+            verdicts = overrule(verdicts, np.max(clashes, axis=0))
+        marks = mark_parts(parts, verdicts, references, source)
+        judged.append([Verdicts(verdicts, quotes.tolist(), marks)])
+    return judged
+
+
+def _check_links(anchor: Answer, references: Sequence[Answer]) -> dict[Address, Verdicts]:
+    checked = {}
+    for address in anchor.addresses:
+        found = [link_counterpart(address, anchor.addresses, r.addresses) for r in references]
+        if is_checkable(found):
+            checked[address] = of_counterparts(found, anchor.source.text)
+    return checked
+
+
+def _check_code(fact: AnchorFact, references: Sequence[Answer], source: str) -> Verdicts:
+    assert fact.code is not None
+    return of_counterparts([fact.code[reference.position] for reference in references], source)
+
+
+def _fair_quotes(fact: AnchorFact, found: Verdicts, references: Sequence[Answer]) -> list[int]:
+    """A sample may support a fact in one place and give another value in the sentence to quote."""
+    quotes = list(found.quotes)
+    for column, (reference, (support, against)) in enumerate(
+        zip(references, found.probabilities, strict=True)
+    ):
+        claims = reference.readable[quotes[column] :][:1]
+        if support > against and any(shows_another_value(fact.text, c.text) for c in claims):
+            quotes[column] = NO_QUOTE
+    return quotes
 
 
 def _probabilities(cell: Support) -> tuple[float, float]:

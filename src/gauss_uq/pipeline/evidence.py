@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
-from gauss_uq.schema import Detail, ResultWarning, Usage, UsedModels, UsedOptions
+from gauss_uq.schema import Detail, Mark, ResultWarning, Unchecked, Usage, UsedModels, UsedOptions
 
 SampleState = Literal["answered", "empty", "failed"]
+NO_QUOTE = -1
 
 
 def _encode(array: NDArray[Any]) -> dict[str, Any]:
@@ -45,7 +46,7 @@ class SampleEvidence(_Data):
     Attributes:
         state: `answered` covers refusals too: only the other two are left out.
         text: The sample as it was sent or drawn.
-        quotable: Its claims, as they are written in `text`.
+        quotable: Its claims and lines of code, as they are written in `text`.
         nodes: None unless it has claims and serves as a reference.
     """
 
@@ -68,7 +69,9 @@ class AnchorEvidence(_Data):
         verdicts: Shape (n, S, 2): support and contradiction, NaN where missing. Its own column
             means nothing.
         yes_no: Shape (n, S): true where a verdict came as a single number.
-        closest: Shape (n, S): the sentence to quote, as an index into the sample's `quotable`.
+        closest: Shape (n, S): the sentence to quote, as an index into the sample's `quotable`,
+            or `NO_QUOTE`.
+        marks: For each fact, the words to blame if it is flagged. Format 1 has none.
         self_ratings: Each `dis_` baseline's score for each fact.
     """
 
@@ -81,6 +84,8 @@ class AnchorEvidence(_Data):
     verdicts: Array
     yes_no: Array
     closest: Array
+    marks: list[list[Mark]] = []
+    unchecked: list[Unchecked] = []
     self_ratings: dict[str, list[float | None]] = {}
 
 
@@ -93,7 +98,7 @@ class Evidence(_Data):
         luq_verdicts: For each answer with claims, its sentences against the other answers.
     """
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     options: UsedOptions
     include: list[Detail]
     models: UsedModels

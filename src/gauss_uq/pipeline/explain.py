@@ -3,12 +3,16 @@
 import math
 from collections.abc import Iterator
 
+from gauss_uq.method.aggregation import LINE
 from gauss_uq.method.scores import Comparison
+from gauss_uq.pipeline.evidence import NO_QUOTE
 from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
 from gauss_uq.schema import (
     Coupling,
     Details,
     Fact,
+    FactVerdict,
+    Mark,
     Quote,
     ResultWarning,
     Sample,
@@ -42,6 +46,8 @@ def _fact(judged: ReferenceVerdicts, comparison: Comparison | None, index: int) 
         span=judged.anchor.spans[index],
         uncertainty=scores[judged.options.method],
         own_uncertainty=own_uncertainty,
+        verdict=None if own_uncertainty is None else _verdict(own_uncertainty, verdicts),
+        marks=_marks(judged, index, scores[judged.options.method]),
         scores=scores,
         supported=verdicts.count("supported"),
         contradicted=verdicts.count("contradicted"),
@@ -54,13 +60,36 @@ def _fact(judged: ReferenceVerdicts, comparison: Comparison | None, index: int) 
     )
 
 
+def _verdict(own_uncertainty: float, verdicts: list[Verdict | None]) -> FactVerdict:
+    """A fact over the line is never `supported`, and one under it is never `contradicted`."""
+    backing, against = verdicts.count("supported"), verdicts.count("contradicted")
+    is_split = backing and against and 2 * min(backing, against) >= max(backing, against)
+    if own_uncertainty <= LINE:
+        return "disputed" if is_split or against > backing else "supported"
+    if is_split or 0 < against < backing:
+        return "disputed"
+    return "contradicted" if against else "unverified"
+
+
+def _marks(judged: ReferenceVerdicts, fact: int, uncertainty: float | None) -> list[Mark]:
+    """A flagged fact in which no word stands out is marked whole."""
+    anchor, span = judged.anchor, judged.anchor.spans[fact]
+    if span is None or uncertainty is None or uncertainty <= LINE:
+        return []
+    marks = {mark.span: mark for mark in anchor.marks[fact]} if anchor.marks else {}
+    whole = Mark(span=span, text=anchor.response[slice(*span)])
+    return [marks[place] for place in sorted(marks)] or [whole]
+
+
 def _quotes(judged: ReferenceVerdicts, fact: int, verdict: Verdict) -> Iterator[Quote]:
     """Quotes from the references whose judge was surest of this verdict."""
     sureness = judged.verdicts[fact, :, 0 if verdict == "supported" else 1]
     agreeing = [r for r, name in enumerate(judged.verdict_names[fact]) if name == verdict]
+    closest = judged.anchor.closest[fact]
+    agreeing = [r for r in agreeing if closest[judged.used[r]] != NO_QUOTE]
     for reference in sorted(agreeing, key=lambda r: -sureness[r])[:_QUOTES_PER_VERDICT]:
         position = judged.used[reference]
-        quote = judged.evidence.samples[position].quotable[judged.anchor.closest[fact, position]]
+        quote = judged.evidence.samples[position].quotable[closest[position]]
         if len(quote) > _LONGEST_QUOTE:
             quote = quote[: _LONGEST_QUOTE - 1] + "…"
         yield Quote(sample=judged.sample_number(position), verdict=verdict, quote=quote)

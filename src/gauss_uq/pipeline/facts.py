@@ -1,33 +1,23 @@
 """Find an anchor's facts: those that the request supplies, the decomposer's, or its sentences."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import replace
 
 from gauss_uq.models.registry import Models
+from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.check import judge_claims
 from gauss_uq.pipeline.limits import check_response_facts
 from gauss_uq.pipeline.plan import Plan
-from gauss_uq.pipeline.retrieve import embed, to_passage
+from gauss_uq.pipeline.retrieve import embed
+from gauss_uq.retrieval.counterparts import code_counterpart, is_checkable
 from gauss_uq.run import Run
-from gauss_uq.text import Claim, locate_facts
-
-Span = tuple[int, int]
-
-
-@dataclass(frozen=True)
-class AnchorFact(Claim):
-    """A claim to score. `span` is None for a supplied fact that has no place in the text."""
-
-    span: Span | None  # type: ignore[assignment]
-
-    @classmethod
-    def of(cls, claim: Claim) -> Self:
-        return cls(**vars(claim))
+from gauss_uq.text import locate_facts
 
 
 def decompose(answer: Answer, query: str | None, models: Models, run: Run) -> Answer:
     """The answer with its `atomic_facts`. One that has facts already costs no call."""
-    if answer.source.facts or answer.atomic_facts is not None or not answer.sentences:
+    if answer.source.facts or answer.atomic_facts is not None or not answer.claims:
         return answer
     with run.stage("decompose"):
         facts = models.llms.decomposer().decompose(answer.sentences, query, run)
@@ -59,6 +49,29 @@ def find_facts(
         facts = [AnchorFact.of(claim) for claim in anchor.claims]
     check_response_facts(len(facts), models.settings)
     return facts
+
+
+def add_code_facts(
+    facts: list[AnchorFact], anchor: Answer, samples: Sequence[Answer], models: Models, run: Run
+) -> list[AnchorFact]:
+    """The facts, with a fact for each line of code that has a counterpart in the samples."""
+    others = [sample for sample in samples if sample.sentences and sample is not anchor]
+    if anchor.source.facts is not None or not anchor.code or not others:
+        return facts
+    own_lines = {line.text for line in anchor.code}
+    lines = []
+    with run.timed("retrieve"):
+        for line in anchor.code:
+            run.check()
+            found = {
+                other.position: code_counterpart(line, own_lines, anchor.source.text, other.index)
+                for other in others
+            }
+            if is_checkable(list(found.values())):
+                lines.append(AnchorFact(line.text, line.span, line.text, code=found))
+    # Code never takes an answer past the limit. What doesn't fit is listed as unchecked.
+    room = models.settings.max_response_facts - len(facts)
+    return sorted(facts + lines[:room], key=lambda fact: fact.span or (0, 0))
 
 
 def _place(texts: list[str], anchor: Answer, run: Run) -> list[AnchorFact]:
@@ -110,12 +123,8 @@ def _unsupported(
         return set()
     # A judge that agrees with everything would also agree with an invented fact.
     kind = plan.judge if models.judge_is_reliable(plan.judge, run) else "nli"
+    claims = [AnchorFact(fact, None, fact) for fact in doubtful]
     embeddings = embed(doubtful + anchor.sentences, models, run)
-    claimed = to_passage(anchor, doubtful, embeddings, query)
-    own = to_passage(anchor, anchor.sentences, embeddings, query)
-    support = (
-        models.judge(kind, plan.options.scoring_version)
-        .judge(claimed, [own], run)
-        .verdicts[:, 0, 0]
-    )
+    plan = replace(plan, judge=kind)
+    support = judge_claims(claims, anchor, [anchor], embeddings, query, plan, models, run)[:, 0, 0]
     return {fact for fact, e in zip(doubtful, support, strict=True) if not e >= 0.5}

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from itertools import chain
 
 from gauss_uq.models.registry import Models
+from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.anchors import choose_anchors
 from gauss_uq.pipeline.answers import Answer, draw, read_response
 from gauss_uq.pipeline.baselines import judge_for_luq, rate_own_facts
 from gauss_uq.pipeline.check import CheckedFacts, check_facts
 from gauss_uq.pipeline.evidence import AnchorEvidence, Evidence, Nodes, SampleEvidence
-from gauss_uq.pipeline.facts import AnchorFact, decompose, decompose_anchor, find_facts
+from gauss_uq.pipeline.facts import add_code_facts, decompose, decompose_anchor, find_facts
 from gauss_uq.pipeline.limits import check_judge_pairs, check_sample_facts
 from gauss_uq.pipeline.parallel import parallel_map, side_by_side
 from gauss_uq.pipeline.plan import Plan, configured_models, plan_request
@@ -20,8 +21,10 @@ from gauss_uq.pipeline.warnings import (
     warn_of_unreliable_judge,
     warn_of_unscored_claims,
 )
+from gauss_uq.retrieval.counterparts import Address
 from gauss_uq.run import Run
-from gauss_uq.schema import ScoreRequest, UsedModels
+from gauss_uq.schema import ScoreRequest, Unchecked, UsedModels
+from gauss_uq.text import find_unchecked
 
 
 def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
@@ -48,6 +51,9 @@ def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evid
 
     # Find the facts.
     facts = parallel_map(lambda anchor: find_facts(anchor, query, plan, models, run), anchors, run)
+    facts = [
+        add_code_facts(*each, samples, models, run) for each in zip(facts, anchors, strict=True)
+    ]
     scored = [anchor for anchor, found in zip(anchors, facts, strict=True) if found]
     references = [s for s in samples if s.sentences and any(a is not s for a in scored)]
     luq_answers = answers if "luq" in plan.options.baselines and facts[0] else []
@@ -72,7 +78,7 @@ def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evid
             found, anchor, samples, embeddings, query, plan, models, run, request.support
         )
         nodes = _nodes(anchor, statements, embeddings, plan, models, run) if found else None
-        evidence = _anchor_evidence(anchor, found, checked, nodes)
+        evidence = _anchor_evidence(anchor, found, checked, nodes, query)
         # Any sample may turn out to be the medoid; otherwise the first anchor is the one reported.
         if index == 0 or plan.options.anchor == "medoid":
             evidence.self_ratings = rate_own_facts(statements, request, plan, models, run)
@@ -106,7 +112,7 @@ def _answers(
 ) -> tuple[Answer | None, list[Answer]]:
     """The response and the samples. The response is decomposed while the samples are drawn."""
     query = request.question
-    sent = read_response(request, run)
+    sent = read_response(request, plan, run)
     if sent is not None and not sent.has_facts:
         return sent, []  # with nothing to score, no sample is needed
     response, samples, _ = side_by_side(
@@ -133,7 +139,7 @@ def _check_limits(
         check_sample_facts(len(reference.node_statements), reference.position or 0, models.settings)
     to_judge = sum(len(answer.sentences) for answer in luq_answers)
     if request.support is None:
-        to_judge += sum(map(len, facts))
+        to_judge += sum(fact.code is None for found in facts for fact in found)
     check_judge_pairs(to_judge * plan.references, models.settings)
 
 
@@ -166,12 +172,16 @@ def _reference_nodes(
 
 
 def _anchor_evidence(
-    anchor: Answer, facts: Sequence[AnchorFact], checked: CheckedFacts, nodes: Nodes | None
+    anchor: Answer,
+    facts: Sequence[AnchorFact],
+    checked: CheckedFacts,
+    nodes: Nodes | None,
+    query: str | None,
 ) -> AnchorEvidence:
     if not facts:
         # The supplied facts of a refusal are reported, with no score.
         facts = [AnchorFact(text, None, text) for text in anchor.source.facts or []]
-        checked = CheckedFacts.unmentioned(len(facts), checked.closest.shape[1])
+        checked = CheckedFacts.unmentioned(facts, checked.closest.shape[1])
     return AnchorEvidence(
         sample=anchor.position,
         response=anchor.source.text,
@@ -182,13 +192,27 @@ def _anchor_evidence(
         verdicts=checked.verdicts,
         yes_no=checked.yes_no,
         closest=checked.closest,
+        marks=checked.marks,
+        unchecked=_unchecked(anchor, facts, checked.links, query),
     )
 
 
+def _unchecked(
+    anchor: Answer, facts: Sequence[AnchorFact], links: Sequence[Address], query: str | None
+) -> list[Unchecked]:
+    """What no fact covers, and the targets of links that no sample had a counterpart for."""
+    text = anchor.source.text
+    targets = sorted({a.span for a in anchor.addresses} - {link.span for link in links})
+    covered = [fact.span for fact in facts if fact.span] + [a.span for a in anchor.addresses]
+    unchecked = [Unchecked(span=span, text=text[slice(*span)], reason="link") for span in targets]
+    unchecked += [Unchecked(**vars(each)) for each in find_unchecked(text, query, covered)]
+    return sorted(unchecked, key=lambda each: each.span)
+
+
 def _sample_evidence(sample: Answer, nodes: Nodes | None) -> SampleEvidence:
-    text = sample.source.text
-    quotable = [text[slice(*claim.span)] for claim in sample.claims] or sample.sentences
-    return SampleEvidence(state=sample.state, text=text, quotable=quotable, nodes=nodes)
+    return SampleEvidence(
+        state=sample.state, text=sample.source.text, quotable=sample.quotable, nodes=nodes
+    )
 
 
 def _used_models(plan: Plan, models: Models) -> UsedModels:

@@ -52,6 +52,19 @@ class Plan:
         return self.scores_every_anchor or "luq" in self.options.baselines
 
     @property
+    def reads_parts(self) -> bool:
+        """Whether the judge is version 2's own, which checks a fact by its clauses and cells."""
+        is_local = self.judge == "nli" and self.custom_judge is None
+        return is_local and self.options.scoring_version > 1
+
+    @property
+    def checks_exactly(self) -> bool:
+        """Whether values, commands and links are compared. The paper's method compares none."""
+        options = self.options
+        is_paper = (options.method, options.judge, options.decompose) == ("gauss", "llm", "all")
+        return options.scoring_version > 1 and options.judge != SUPPLIED and not is_paper
+
+    @property
     def uses_judge(self) -> bool:
         return self.options.judge != SUPPLIED or self.judges_all_pairs
 

@@ -85,7 +85,14 @@ class ReferenceVerdicts:
             return None
         options = self.options
         weights = Weights(options.alpha, options.smoothing, options.similarity_weight)
-        return compare(*self.graphs, self.verdicts, weights, workers=workers, on_aligned=on_aligned)
+        return compare(
+            *self.graphs,
+            self.verdicts,
+            weights,
+            version=self.evidence.scoring_version,
+            workers=workers,
+            on_aligned=on_aligned,
+        )
 
     def _graph(self, nodes: Nodes) -> Graph:
         return build_graph(nodes.vectors, self.options.structure, nodes.causal_edges or ())

@@ -5,7 +5,7 @@ a reference has the same, or if the references agree on what stands in its place
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from gauss_uq.retrieval.index import ReferenceIndex
@@ -43,14 +43,19 @@ def is_checkable(counterparts: Sequence[Counterpart | None]) -> bool:
     return () in found or agreement >= max(min(2, len(counterparts)), 1)
 
 
-def code_counterpart(line: CodeLine, source: str, index: ReferenceIndex) -> Counterpart | None:
+def code_counterpart(
+    line: CodeLine, own_lines: Set[str], source: str, index: ReferenceIndex
+) -> Counterpart | None:
     """The reference's line or sentence that is most like this line, if any is."""
+    if line.text in index.quote_of:
+        return Counterpart(index.quote_of[line.text])
     matches = []
     for excerpt in index.sharing(stems_of(line.text), _LINES_TRIED):
         found = index.excerpts[excerpt]
-        if found.text == line.text:
-            return Counterpart(found.quote)
-        if (match := compare_commands(line.text, found.text)) and not match.only_extra:
+        match = compare_commands(line.text, found.text)
+        # `crontab -e` is no rival for `crontab -l` in an answer that has both.
+        is_taken = any(own != line.text and own in found.text for own in own_lines if " " in own)
+        if match and not match.only_extra and not (match.differences and is_taken):
             matches.append((match, found.quote))
     if not matches:
         return None

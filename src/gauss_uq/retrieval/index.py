@@ -31,6 +31,9 @@ _RETRACTS = re.compile(
     r"|\bwrong|\buntrue|\bincorrect|\bmisconception|\bdebunked|\bno longer))"
 )
 
+# A statement, what its pronoun stands for, and the sentence that takes it back.
+Wording = tuple[str, str | None, str]
+
 
 @dataclass(frozen=True)
 class Excerpt:
@@ -50,7 +53,7 @@ class Excerpt:
         return f"{self.title}: {self.text}" if self.title else self.text
 
 
-def excerpts_of(claims: Sequence[Claim], code: Sequence[CodeLine]) -> list[Excerpt]:
+def _excerpts(claims: Sequence[Claim], code: Sequence[CodeLine]) -> list[Excerpt]:
     """In the order of the text."""
     placed = [
         (claim.span[0], excerpt)
@@ -58,9 +61,8 @@ def excerpts_of(claims: Sequence[Claim], code: Sequence[CodeLine]) -> list[Excer
         for excerpt in _claim_excerpts(claim, index, len(claims) == 1)
     ]
     placed += [
-        (line.span[0], Excerpt(window, "", index))
+        (line.span[0], Excerpt(line.text, "", index))
         for index, line in enumerate(code, len(claims))
-        for window in _windows(line.text)
     ]
     return [excerpt for _, excerpt in sorted(placed, key=lambda each: each[0])]
 
@@ -91,15 +93,27 @@ def retraction_after(texts: Sequence[str], index: int) -> str:
     return following if _RETRACTS.match(following) else ""
 
 
-class ReferenceIndex:
-    """Finds excerpts by their words and by their unit `vectors`, shape (excerpts, d)."""
+def wordings(claims: Sequence[Claim]) -> list[Wording]:
+    """Equal for two claims that say the same, word for word, of the same subject."""
+    texts = [claim.text for claim in claims]
+    return [
+        (claim.statement, sentence.pronoun and sentence.subject, retraction_after(texts, index))
+        for index, (claim, sentence) in enumerate(zip(claims, find_subjects(texts), strict=True))
+    ]
 
-    def __init__(
-        self, excerpts: Sequence[Excerpt], vectors: NDArray[np.float32], topic: str | None
-    ) -> None:
-        self.excerpts, self.vectors = excerpts, vectors
+
+class ReferenceIndex:
+    """One reference's excerpts, with their words, subjects and values."""
+
+    def __init__(self, claims: Sequence[Claim], code: Sequence[CodeLine]) -> None:
+        self.excerpts = excerpts = _excerpts(claims, code)
+        self._claims = claims
+        self._wordings: dict[Wording, list[int]] = defaultdict(list)
+        for position, wording in enumerate(wordings(claims)):
+            self._wordings[wording].append(position)
         self._texts = [excerpt.text for excerpt in excerpts]
-        self.sentences: list[Sentence] = find_subjects(self._texts, topic)
+        self.quote_of = {excerpt.text: excerpt.quote for excerpt in excerpts}
+        self.sentences: list[Sentence] = find_subjects(self._texts)
         self.stems = [stems_of(excerpt.titled) for excerpt in excerpts]
         self._values: dict[int, tuple[Value, ...]] = {}
         self._places: dict[str, list[int]] = defaultdict(list)
@@ -107,6 +121,13 @@ class ReferenceIndex:
             stems |= stems_of(sentence.subject or "")
             for stem in stems:
                 self._places[stem].append(index)
+
+    def repetition(self, wording: Wording, titles: Sequence[str]) -> int | None:
+        """The excerpt where it makes a claim word for word, under no heading that the claim lacks."""
+        for position in self._wordings.get(wording, ()):
+            if set(self._claims[position].titles) <= set(titles):
+                return next(i for i, each in enumerate(self.excerpts) if each.quote == position)
+        return None
 
     def values(self, index: int) -> tuple[Value, ...]:
         if index not in self._values:
@@ -124,7 +145,7 @@ class ReferenceIndex:
     def rank(
         self, stems: Set[str], context: Set[str], cosines: NDArray[np.float32]
     ) -> dict[int, float]:
-        """The excerpts that fit best, in order, each with its cosine plus its share of the words."""
+        """The best excerpts in order, each with its fit: its cosine plus its share of words."""
         fit = cosines + self._shares(stems) + _CONTEXT_WEIGHT * self._shares(context - stems)
         order = np.argsort(-fit, kind="stable")[:_CANDIDATES]
         return dict(zip(order.tolist(), fit[order].tolist(), strict=True))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from gauss_uq.retrieval.index import ReferenceIndex
 from gauss_uq.retrieval.keywords import Keyword, keywords, stems_of
 from gauss_uq.retrieval.subjects import Sentence
-from gauss_uq.retrieval.value_checks import ValueCheck, check_value, respelt
+from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, ValueCheck, check_value, respelt
 from gauss_uq.text import without_citations
 from gauss_uq.text.parts import Part
 from gauss_uq.text.values import Kind, Value, find_values
@@ -19,8 +21,8 @@ from gauss_uq.text.values import Kind, Value, find_values
 # few references that fit a part best, and the others narrowly or, if they are far off, not at all.
 _READ_WIDELY = 3
 _LEAST_FIT, _LEAST_FIT_OF_THE_REST = 0.35, 0.75
+_WORTH_READING = 0.3  # a rival's closeness
 _MOST_VALUES = 24
-_SUBJECT_WITHIN = 30  # characters from the start of a statement
 _NEGATION = re.compile(
     r"(?i)\b(?:not|no|never|none|nobody|nothing|neither|nor|cannot|without|lack\w*|exclud\w+"
     r"|except|avoid|instead of|rather than)\b|n['’]t\b"
@@ -65,6 +67,7 @@ class Match:
         values: A check for each of its values.
         clash: From 0 to 1, how surely the reference lacks a value and has another in its place.
         misplaced: The same, for a value that the reference has only further off.
+        is_verbatim: The reference has the part's fact word for word, so nothing is read.
         denies: Only one of the part and the best excerpt has a negation, or a doubt.
     """
 
@@ -78,6 +81,15 @@ class Match:
     clash: float
     misplaced: float
     denies: bool
+    is_verbatim: bool = False
+
+    def excerpt_to_quote(self, contradicts: bool) -> int:
+        """The one with the value that decides, or else the best."""
+        if contradicts:
+            places = [c.rival_excerpt for c in self.values if c.closeness >= PLAIN_RIVAL]
+        else:
+            places = [check.agreeing for check in self.values]
+        return next((place for place in places if place is not None), self.best)
 
 
 def search_terms(part: Part, sentence: Sentence, given: frozenset[str]) -> SearchTerms:
@@ -101,17 +113,42 @@ def search_terms(part: Part, sentence: Sentence, given: frozenset[str]) -> Searc
 
 
 def match_part(
-    terms: SearchTerms, vector: NDArray[np.float32], indexes: Sequence[ReferenceIndex]
+    terms: SearchTerms,
+    indexes: Sequence[ReferenceIndex],
+    cosines: Sequence[NDArray[np.float32]],
+    repeated: Sequence[int | None],
 ) -> list[Match]:
-    """One match for each reference. Their order doesn't matter."""
-    cosines = [index.vectors @ vector for index in indexes]
+    """One match for each reference.
+
+    Args:
+        cosines: Between the part and each of the reference's excerpts.
+        repeated: The excerpt in which the reference has the part's fact word for word, if any.
+    """
     ranks = [i.rank(terms.stems, terms.context, c) for i, c in zip(indexes, cosines, strict=True)]
     fits = sorted({max(ranked.values()) for ranked in ranks}, reverse=True)
     wide_from = max(min(fits[:_READ_WIDELY], default=0), _LEAST_FIT)
     return [
         _match(terms, index, ranked, cosine, max(ranked.values()) >= wide_from)
-        for index, ranked, cosine in zip(indexes, ranks, cosines, strict=True)
+        if excerpt is None
+        else _verbatim(terms, excerpt)
+        for index, ranked, cosine, excerpt in zip(indexes, ranks, cosines, repeated, strict=True)
     ]
+
+
+def _verbatim(terms: SearchTerms, excerpt: int) -> Match:
+    return Match(
+        best=excerpt,
+        pair=None,
+        cosine=1.0,
+        coverage=1.0,
+        near_coverage=1.0,
+        missing_names=0,
+        values=(ValueCheck(agreeing=excerpt),) * len(terms.values),
+        clash=0.0,
+        misplaced=0.0,
+        denies=False,
+        is_verbatim=True,
+    )
 
 
 def _match(
@@ -136,7 +173,9 @@ def _match(
         on_topic = max(_ramp(float(cosines[excerpt]), 0.3, 0.6), _ramp(share_in(excerpt), 0.2, 0.6))
         return check.closeness * on_topic
 
-    places = [c.rival_excerpt for c in checks] + [c.agreeing for c in checks]
+    places = [c.rival_excerpt for c in checks if c.closeness >= _WORTH_READING] + [
+        c.agreeing for c in checks
+    ]
     needed = [place for place in places if place is not None]
     pair = None
     if wide or ranked[best] >= _LEAST_FIT_OF_THE_REST:
@@ -179,22 +218,28 @@ def _pair(terms: SearchTerms, index: ReferenceIndex, chosen: list[int]) -> tuple
     # A label counts only where the reference has its words: "Children" does, "Why it works" not.
     if (label := stems_of(part.label)) and label <= stems_of(premise):
         hypothesis = f"{part.label}: {hypothesis}"
-    if topic := _unspoken_topic(terms, premise):
+    topic = _unspoken_topic(terms, premise)
+    if not (terms.given or has_pronoun or any(map(_is_name, subjects))):
+        topic = fact.subject if _is_name(fact.subject) and fact.subject not in premise else ""
+    if topic:
         premise = f"About {topic}: {premise}"
     return premise, hypothesis
 
 
+def _is_name(subject: str | None) -> TypeGuard[str]:
+    return subject is not None and not subject.split()[-1].islower()
+
+
 def _unspoken_topic(terms: SearchTerms, premise: str) -> str:
     """The part's subject, if it comes from the query and the premise takes it for granted."""
-    statement, run = terms.part.statement, []
-    for word in keywords(statement):
-        if word.stem in terms.given and (run or word.span[0] < _SUBJECT_WITHIN):
-            run.append(word)
-        else:
-            break
-    if not run or {word.stem for word in run} <= stems_of(premise) or len(run) == len(terms.stems):
+    statement = terms.part.statement
+    run = list(takewhile(lambda word: word.stem in terms.given, keywords(statement)))[:2]
+    if not run or len(run) == len(terms.stems) or {w.stem for w in run} <= stems_of(premise):
         return ""
-    return statement[run[0].span[0] : run[:3][-1].span[1]]
+    topic = statement[run[0].span[0] : run[-1].span[1]]
+    has_article = statement[: run[0].span[0]] in ("The ", "Your ", "A ", "An ", "For ")
+    is_subject = topic in (terms.sentence.subject or "") or (len(run) > 1 and topic.count(" ") == 1)
+    return topic if has_article or (is_subject and run[0].span[0] == 0) else ""
 
 
 def _ramp(value: float, low: float, high: float) -> float:

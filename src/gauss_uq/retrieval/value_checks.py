@@ -8,7 +8,7 @@ from gauss_uq.retrieval.index import ReferenceIndex
 from gauss_uq.text.values import Kind, Relation, Value, closeness, compare_values, find_values
 
 _LIST_GAP = re.compile(r",? (?:and |or )?")
-_PLAIN_RIVAL = 0.5  # closeness
+PLAIN_RIVAL = 0.5  # closeness
 _A_LINK = "the website"
 
 
@@ -63,7 +63,7 @@ def shows_another_value(fact: str, quote: str) -> bool:
     """Whether the quote lacks one of the fact's values, and has a plain rival for it."""
     claimed, found = find_values(fact), find_values(quote)
     return any(
-        closeness(value, rival) >= _PLAIN_RIVAL
+        closeness(value, rival) >= PLAIN_RIVAL
         for value in claimed
         if not any(agrees(value, other) for other in found)
         for rival in rivals_of(value, claimed, found)
@@ -99,4 +99,4 @@ def _says_the_same(value: Value, other: Value, beside: Sequence[Value]) -> bool:
         return False
     if not value.ends:
         return not other.ends  # a rounding; one point of a range is the reader's to judge
-    return all(closeness(value, rival) < _PLAIN_RIVAL for rival in rivals_of(value, [], beside))
+    return all(closeness(value, rival) < PLAIN_RIVAL for rival in rivals_of(value, [], beside))

@@ -16,6 +16,7 @@ from gauss_uq.text.words import (
     has_digit,
     has_word,
     is_clause,
+    is_name,
     is_section_name,
     length_in_words,
     word_set,
@@ -101,7 +102,7 @@ def is_short_answer(claim: Claim, is_alone: bool) -> bool:
     """Whether it means little without the question, which its `statement` then has."""
     if claim.titles or is_clause(claim.text) or LABEL.match(claim.text):
         return bool(YES_OR_NO.fullmatch(claim.text))
-    return is_alone or length_in_words(claim.text) <= _SHORT_ANSWER
+    return is_alone or (length_in_words(claim.text) <= _SHORT_ANSWER and not has_verb(claim.text))
 
 
 def read_cells(row: Claim) -> Iterator[tuple[Cell, str]]:
@@ -113,8 +114,12 @@ def read_cells(row: Claim) -> Iterator[tuple[Cell, str]]:
         value = _TICKS.get(cell.text.rstrip("\ufe0f"), cell.text)
         if not has_word(value):
             continue
-        if not cell.column or is_section_name(cell.column):
-            names = [*row.titles[:1], "" if is_section_name(key.column) else key.column, key.text]
+        if not cell.column or (len(cells) == 1 and is_section_name(cell.column)):
+            names = [
+                *(title for title in row.titles[:1] if is_name(title)),
+                "" if is_section_name(key.column) else key.column,
+                key.text,
+            ]
             yield cell, _as_sentence(f"{' '.join(filter(None, names))}: {value}")
             continue
         subject, attribute = (cell.column, key.text) if by_attribute else (key.text, cell.column)

@@ -1,0 +1,64 @@
+"""Put the faults that the evidence shows in a fact at their places in the response."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from gauss_uq.method.arrays import Floats
+from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.retrieve import MatchedPart
+from gauss_uq.retrieval.counterparts import Counterpart
+from gauss_uq.retrieval.faults import Fault, Opinion, is_agreement, unknown_words, wrong_words
+from gauss_uq.schema import Mark
+from gauss_uq.text import Span
+from gauss_uq.text.parts import Part, source_spans
+
+_CONTRADICTS = 0.4
+
+
+def mark(source: str, span: Span, expected: str | None = None) -> Mark:
+    return Mark(span=span, text=source[slice(*span)], expected=expected)
+
+
+def mark_parts(
+    parts: Sequence[MatchedPart], verdicts: Floats, references: Sequence[Answer], source: str
+) -> list[Mark]:
+    """Marks for parts that share these verdicts, shape (R, 2). Empty if no word stands out."""
+    for find in (wrong_words, unknown_words):
+        marks = [
+            _place(fault, part.terms.part, source)
+            for part in parts
+            if part.terms.part.span is not None
+            for fault in find(part.terms, _opinions(part, verdicts, references))
+        ]
+        if marks:
+            return marks
+    return []
+
+
+def mark_differences(counterparts: Sequence[Counterpart | None], source: str) -> list[Mark]:
+    """The words of a command or link that most of the differing references have otherwise."""
+    differing = [each.differences for each in counterparts if each and each.differences]
+    votes = Counter(difference for differences in differing for difference in differences)
+    return [
+        mark(source, span, expected)
+        for (span, expected), count in votes.items()
+        if is_agreement(count, len(differing), len(counterparts))
+    ]
+
+
+def _opinions(part: MatchedPart, verdicts: Floats, references: Sequence[Answer]) -> list[Opinion]:
+    return [
+        Opinion(match, reference.index, bool(contradiction >= _CONTRADICTS))
+        for match, reference, (_, contradiction) in zip(
+            part.matches, references, verdicts, strict=True
+        )
+    ]
+
+
+def _place(fault: Fault, part: Part, source: str) -> Mark:
+    assert part.span is not None
+    [span] = source_spans(part.text, [fault.span], source, part.span)
+    if span is None:  # a reworded fact may have the words in another order
+        words = part.text[slice(*fault.span)]
+        [span] = source_spans(words, [(0, len(words))], source, part.span)
+    return mark(source, span, fault.expected) if span else mark(source, part.span)

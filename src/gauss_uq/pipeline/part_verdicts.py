@@ -1,0 +1,90 @@
+"""Verdicts on the parts of a fact, and the fact's own from them. A fact is as good as its worst."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gauss_uq.method.aggregation import LINE, fact_uncertainty, within_one_fact
+from gauss_uq.method.arrays import Floats
+from gauss_uq.models.head import UNREAD, head_verdicts, overrule, pair_features
+from gauss_uq.models.local import NliJudge
+from gauss_uq.models.local.classifier import Pair
+from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.marks import mark, mark_differences, mark_parts
+from gauss_uq.pipeline.retrieve import MatchedPart
+from gauss_uq.retrieval.counterparts import Counterpart
+from gauss_uq.run import Run
+from gauss_uq.schema import Mark
+
+_SUPPORTED, _CONTRADICTED, _SILENT = (1.0, 0.0), (0.0, 1.0), (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """What R references say of one part or one fact.
+
+    Attributes:
+        probabilities: Of support and of contradiction, shape (R, 2).
+        quotes: For each reference, an index into its `quotable`.
+        marks: The words to blame, should it be flagged.
+    """
+
+    probabilities: Floats
+    quotes: list[int]
+    marks: list[Mark]
+
+
+def read_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:
+    """The reader's entailment, contradiction and neutral for each match, shape (parts, R, 3)."""
+    pairs = [[m.pair and Pair(*m.pair) for m in part.matches] for part in parts]
+    with run.timed("judge"):
+        readings = reader.read((pair for row in pairs for pair in row if pair), run)
+    return np.array([[np.exp(readings[p]) if p else UNREAD for p in row] for row in pairs])
+
+
+def judge_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:
+    """The version 2 judge: the reader, the head and the exact checks. Shape (parts, R, 2)."""
+    readings = read_parts(parts, reader, run)
+    matches = [match for part in parts for match in part.matches]
+    verdicts = head_verdicts(pair_features(readings.reshape(-1, 3), matches))
+    verdicts = overrule(verdicts, np.array([match.clash for match in matches]))
+    verdicts[[match.is_verbatim for match in matches]] = _SUPPORTED
+    return verdicts.reshape(len(parts), -1, 2)
+
+
+def of_part(
+    part: MatchedPart, probabilities: Floats, references: Sequence[Answer], source: str
+) -> Verdicts:
+    span = part.terms.part.span
+    marks = mark_parts([part], probabilities, references, source)
+    quotes = [
+        reference.index.excerpts[match.excerpt_to_quote(against > support)].quote
+        for match, reference, (support, against) in zip(
+            part.matches, references, probabilities, strict=True
+        )
+    ]
+    return Verdicts(probabilities, quotes, marks or ([mark(source, span)] if span else []))
+
+
+def of_counterparts(counterparts: Sequence[Counterpart | None], source: str) -> Verdicts:
+    """The verdicts on a line of code or on a link's target."""
+    probabilities = [
+        _SILENT if each is None else _CONTRADICTED if each.differences else _SUPPORTED
+        for each in counterparts
+    ]
+    quotes = [0 if each is None else each.quote for each in counterparts]
+    return Verdicts(np.array(probabilities), quotes, mark_differences(counterparts, source))
+
+
+def of_fact(parts: Sequence[Verdicts]) -> Verdicts:
+    """The weakest part's verdicts, with the marks of every part that is over the line."""
+    if len(parts) == 1:
+        return parts[0]
+    alone = np.stack([part.probabilities for part in parts])
+    together = within_one_fact(alone)
+    weakest = int(fact_uncertainty(together).argmax())
+    scores = fact_uncertainty(alone)
+    blamed = [p for p, score in zip(parts, scores, strict=True) if score > LINE]
+    marks = [each for part in blamed or [parts[int(scores.argmax())]] for each in part.marks]
+    return Verdicts(together[weakest], parts[weakest].quotes, marks)
