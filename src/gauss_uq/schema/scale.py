@@ -11,7 +11,7 @@ from gauss_uq.schema.options import UsedOptions
 from gauss_uq.schema.result import Result, UsedModels
 
 # The default. A change that moves scores needs a new version, since calibrations rely on the old.
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 
 _REVISION = re.compile(r"@[0-9a-f]{40}$")
 
