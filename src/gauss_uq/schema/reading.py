@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from gauss_uq.schema.result import Fact, Result
+from gauss_uq.schema.gaps import Gaps, by_reason, gaps_of
+from gauss_uq.schema.printable import excerpt
+from gauss_uq.schema.result import Fact, Mark, Result
 
 Trust = Literal["ok", "doubt", "distrust", "unjudged"]
 
@@ -13,7 +15,7 @@ DOUBT_FROM = 0.3
 DISTRUST_FROM = 0.5
 # From best to worst.
 MEANINGS: dict[Trust, str] = {
-    "ok": "most samples agree",
+    "ok": "the samples bear it out",
     "doubt": "weak support",
     "distrust": "contradicted or unsupported",
     "unjudged": "no verdict, so unsafe",
@@ -24,6 +26,7 @@ WHY_NOT_SCORED = {
     "insufficient_samples": "no sample could be used",
 }
 CAVEAT = "Samples can agree and still be wrong."
+MOSTLY_UNCHECKED = "Most of the answer wasn't checked, and the scores say nothing of that part."
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ class Reading:
     """What to show of a result.
 
     Attributes:
-        trust: The answer's band: that of its worst fact, and never `ok` beside a warning.
+        trust: The answer's band: that of its worst fact, and never `ok` beside a warning or if
+            most of the answer is unchecked.
         fact_trust: Each fact's band.
         passages: The whole response, in order.
         unplaced: One for each fact with no span, holding the fact's own text.
@@ -55,15 +59,17 @@ class Reading:
     unplaced: list[Passage]
 
 
-def trust_of(fact: Fact) -> Trust:
+def trust_of(fact: Fact, scoring_version: int = 1) -> Trust:
     """A fact's band. Of the three scores, only `gauss_plus` has a fixed scale."""
     score = fact.scores.get("gauss_plus")
     if score is None or fact.uncertainty is None:
         return "unjudged"
     if round(score, 2) >= DISTRUST_FROM:
         return "distrust"
-    # Sound neighbours pull a fact's score down, even when most samples don't support it.
-    if round(score, 2) >= DOUBT_FROM or fact.supported <= fact.contradicted + fact.not_mentioned:
+    if round(score, 2) >= DOUBT_FROM or fact.marks or fact.verdict not in (None, "supported"):
+        return "doubt"
+    # In version 1, sound neighbours pull a score down even when most samples don't support it.
+    if scoring_version == 1 and fact.supported <= fact.contradicted + fact.not_mentioned:
         return "doubt"
     return "ok"
 
@@ -83,16 +89,42 @@ def summary_of(result: Result) -> str:
     interval = "" if result.interval is None else " ({:.2f} to {:.2f})".format(*result.interval)
     method = "" if result.method == "gauss_plus" else f", by {result.method}"
     samples = counted(result.sample_counts.used, "sample")
-    return f"Uncertainty {result.uncertainty:.2f}{interval} from {samples}{method}."
+    risk = "" if result.risk is None else f" Risk of a wrong fact: {result.risk:.2f}."
+    return f"Uncertainty {result.uncertainty:.2f}{interval} from {samples}{method}.{risk}"
+
+
+def mark_in_words(mark: Mark) -> str:
+    expected = "" if mark.expected is None else f", expected {excerpt(mark.expected)}"
+    return f"{excerpt(mark.text)}{expected}"
+
+
+def gaps_in_words(gaps: Gaps) -> str:
+    """Such as "3 parts (2 talk, 1 code); 40% of the answer has no score"."""
+    parts = f"{counted(sum(gaps.reasons.values()), 'part')} ({by_reason(gaps.reasons)})"
+    return (
+        parts
+        if gaps.share is None
+        else f"{parts}; {percent(gaps.share)} of the answer has no score"
+    )
+
+
+def percent(share: float) -> str:
+    """Rounding never makes a little look like none, or most look like all."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def read(result: Result) -> Reading:
-    bands = [trust_of(fact) for fact in result.facts]
+    bands = [trust_of(fact, result.scoring_version) for fact in result.facts]
     cautions = [warning.message for warning in result.warnings]
     if dropped := result.sample_counts.dropped:
         causes = ", ".join(f"{count} {cause}" for cause, count in dropped.items())
         cautions.append(f"Samples left out: {causes}.")
-    trust, headline = _headline(result, bands, cautions)
+    is_mostly_unchecked = result.status == "scored" and gaps_of(result).are_most
+    if is_mostly_unchecked:
+        cautions.append(MOSTLY_UNCHECKED)
+    trust, headline = _headline(result, bands, cautions, is_mostly_unchecked)
     unplaced = [
         Passage(fact.text, [index], bands[index])
         for index, fact in enumerate(result.facts)
@@ -102,14 +134,18 @@ def read(result: Result) -> Reading:
     return Reading(trust, headline, summary_of(result), cautions, bands, passages, unplaced)
 
 
-def _headline(result: Result, bands: list[Trust], cautions: list[str]) -> tuple[Trust, str]:
-    if result.uncertainty is None:
+def _headline(
+    result: Result, bands: list[Trust], cautions: list[str], is_mostly_unchecked: bool
+) -> tuple[Trust, str]:
+    if result.uncertainty is None or not bands:
         return "unjudged", "Not scored"
     facts = counted(len(bands), "fact")
     if unsafe := sum(map(is_unsafe, bands)):
         return "distrust", f"Distrust {unsafe} of {facts}"
     if doubted := bands.count("doubt"):
         return "doubt", f"Doubt {doubted} of {facts}"
+    if is_mostly_unchecked:
+        return "doubt", "Mostly unchecked"
     if cautions:
         return "doubt", "No fact stands out, but read the warnings"
     return "ok", f"The samples bear out {len(bands)} of {facts}"
