@@ -29,7 +29,7 @@ def evaluate(
         typer.Option(
             metavar="NAME=A,B",
             help="Also score with other values of alpha, similarity_weight, smoothing, structure, "
-            "anchor, samples, embedder or judge. Repeat it for more.",
+            "anchor, samples, embedder, judge or scoring_version. Repeat it for more.",
         ),
     ] = None,
     grid: Annotated[

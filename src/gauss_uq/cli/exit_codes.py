@@ -16,7 +16,7 @@ MEANINGS = {
     FAILED: "the work failed",
     USAGE: "bad flags, settings or input",
     BAD_ROWS: "some rows couldn't be scored",
-    ABOVE_THRESHOLD: "an answer didn't pass --fail-above",
+    ABOVE_THRESHOLD: "an answer didn't pass --fail-above or another --fail flag",
     UNAVAILABLE: "the service, Redis, a model or an LLM is unavailable",
     INTERRUPTED: "interrupted",
     PIPE_CLOSED: "the reader of the output went away",

@@ -36,6 +36,8 @@ def filter(
     fail_above: shared.FailAbove = None,
     url: shared.Url = None,
     concurrency: shared.Concurrency = None,
+    fail_risk_above: shared.FailRiskAbove = None,
+    fail_unchecked_above: shared.FailUncheckedAbove = None,
     *,
     flags: ModelFlags,
 ) -> None:
@@ -61,6 +63,16 @@ def filter(
             raise SettingsError("--rule applies only with --top-k-percent.")
         given["rule"] = rule
     batch = shared.Batch(
-        file, as_json, output, fail_above, url, concurrency, calibration, flags, given
+        file,
+        as_json,
+        output,
+        fail_above,
+        url,
+        concurrency,
+        calibration,
+        flags,
+        given,
+        fail_risk_above,
+        fail_unchecked_above,
     )
     raise typer.Exit(run_batch(batch))

@@ -15,6 +15,8 @@ def score(
     calibration: shared.CalibrationFile = None,
     url: shared.Url = None,
     concurrency: shared.Concurrency = None,
+    fail_risk_above: shared.FailRiskAbove = None,
+    fail_unchecked_above: shared.FailUncheckedAbove = None,
     *,
     flags: ModelFlags,
 ) -> None:
@@ -25,5 +27,17 @@ def score(
     """
     from gauss_uq.cli.batch.run import run_batch
 
-    batch = shared.Batch(file, as_json, output, fail_above, url, concurrency, calibration, flags)
+    batch = shared.Batch(
+        file,
+        as_json,
+        output,
+        fail_above,
+        url,
+        concurrency,
+        calibration,
+        flags,
+        None,
+        fail_risk_above,
+        fail_unchecked_above,
+    )
     raise typer.Exit(run_batch(batch))

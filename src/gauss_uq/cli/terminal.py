@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import sys
 import threading
 import time
@@ -10,21 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
+from gauss_uq.schema.printable import one_line, printable
+
 if TYPE_CHECKING:
     from rich.console import Console
 
-# Control characters but tab and line feed, those that reorder text, and lone surrogates.
-_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+__all__ = ["ProgressLine", "console_for", "one_line", "printable"]
+
 _PIPE_WIDTH = 120
-
-
-def printable(text: str) -> str:
-    """`text` with a replacement mark for each character that a terminal would act on."""
-    return _ACTIVE.sub("\ufffd", re.sub("\r\n?", "\n", text))
-
-
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
 
 
 def console_for(stream: TextIO) -> "Console":

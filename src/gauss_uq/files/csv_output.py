@@ -4,7 +4,11 @@ import json
 import re
 from typing import Any
 
-COLUMNS = (
+from gauss_uq.schema import Result
+from gauss_uq.schema.gaps import gaps_of
+from gauss_uq.schema.reading import mark_in_words
+
+FIRST_RELEASE_COLUMNS = (
     "id",
     "line",
     "status",
@@ -27,6 +31,26 @@ COLUMNS = (
     "fingerprint",
     "resume_key",
 )
+# New columns go last, so that programs which read by position keep working.
+COLUMNS = (
+    *FIRST_RELEASE_COLUMNS,
+    "risk",
+    "most_uncertain_verdict",
+    "marks",
+    "unchecked_share",
+    "unchecked",
+    "scoring_version",
+)
+_FACT_FIELDS = (
+    "text",
+    "uncertainty",
+    "probability_false",
+    "supported",
+    "contradicted",
+    "not_mentioned",
+    "verdict",
+    "marks",
+)
 
 # A spreadsheet that is set to another separator also starts a cell after these characters.
 _FORMULA = re.compile(
@@ -48,10 +72,14 @@ def csv_cells(record: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _flattened(result: dict[str, Any]) -> dict[str, Any]:
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    parsed = Result.model_validate(record)
+    result = record | parsed.model_dump(mode="json")  # an older record lacks some fields
+    marks = (
+        f"{fact.verdict}: {mark_in_words(mark)}" for fact in parsed.facts for mark in fact.marks
+    )
     low, high = result["interval"] or (None, None)
-    shown = ("text", "uncertainty", "probability_false", "supported", "contradicted")
-    facts = [{name: fact[name] for name in (*shown, "not_mentioned")} for fact in result["facts"]]
+    facts = [{name: fact[name] for name in _FACT_FIELDS} for fact in result["facts"]]
     worst = max(facts, key=_doubt, default={}) if result["status"] == "scored" else {}
     return {
         **result,
@@ -60,6 +88,10 @@ def _flattened(result: dict[str, Any]) -> dict[str, Any]:
         "interval_high": high,
         "samples_used": result["sample_counts"]["used"],
         "most_uncertain_fact": worst.get("text"),
+        "most_uncertain_verdict": worst.get("verdict"),
+        "marks": "; ".join(dict.fromkeys(marks)),
+        "unchecked_share": gaps_of(parsed).share,
+        "unchecked": json.dumps(result["unchecked"], ensure_ascii=False),
         "filtered_text": result["filter"] and result["filter"]["text"],
         "warnings": " ".join(warning["code"] for warning in result["warnings"]),
         "facts": json.dumps(facts, ensure_ascii=False),

@@ -14,12 +14,13 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from gauss_uq.errors import InvalidFileError
-from gauss_uq.files.result_formats import FORMATS, ResultFormat
+from gauss_uq.files.gist import Gist
+from gauss_uq.files.result_formats import FORMATS, ResultFormat, layout_in_use
 from gauss_uq.files.rows import BadRow, Row
 
 FORMAT_VERSION = 1
@@ -38,6 +39,7 @@ class Stored:
     line: int
     status: str = "error"
     uncertainty: float | None = None
+    gist: Gist = field(default_factory=Gist)
 
 
 def _digest(value: object, length: int = 8) -> str:
@@ -126,7 +128,9 @@ class ResultFile:
             ) from None
 
     def _load(self) -> None:
-        file, layout = self._file, self._layout
+        file = self._file
+        file.seek(0)
+        layout = self._layout = layout_in_use(self._layout, file.readline(len(self._layout.header)))
         file.seek(0)
         header = file.read(len(layout.header))
         if not layout.header.startswith(header):
@@ -155,8 +159,8 @@ class ResultFile:
                 "were made with other models, or by another version (--scoring-version 1 goes on "
                 "with a file that the first release began)"
             )
-        uncertainty = None if fields["uncertainty"] in (None, "") else float(fields["uncertainty"])
-        stored = Stored(self._end, size, int(fields["line"]), fields["status"], uncertainty)
+        gist = self._layout.gist(fields)
+        stored = Stored(self._end, size, int(fields["line"]), gist.status, gist.uncertainty, gist)
         self.done[key["row"]] = stored
         if stored.status == "scored":
             self._fingerprints.setdefault(key["scale"], set()).add(fields["fingerprint"])

@@ -3,11 +3,15 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
-from gauss_uq.files.csv_output import COLUMNS, csv_cells
+from gauss_uq.files.csv_output import COLUMNS, FIRST_RELEASE_COLUMNS, csv_cells
 from gauss_uq.files.delimited import allow_long_cells
+from gauss_uq.files.gist import Gist
+from gauss_uq.schema import Result
+from gauss_uq.schema.gaps import Gaps
 
 
 class ResultFormat(Protocol):
@@ -32,6 +36,9 @@ class ResultFormat(Protocol):
     def decode(self, data: bytes) -> dict[str, Any]:
         """Raises ValueError for what `encode` didn't write."""
 
+    def gist(self, fields: dict[str, Any]) -> Gist:
+        """Of a result that was decoded."""
+
 
 class JsonLines:
     header = b""
@@ -52,10 +59,17 @@ class JsonLines:
             raise ValueError("not a result")
         return dict(json.loads(data))
 
+    def gist(self, fields: dict[str, Any]) -> Gist:
+        return Gist.of(Result.model_validate(fields))
+
 
 class Csv:
-    header = f"{','.join(COLUMNS)}\r\n".encode("utf-8-sig")  # without the mark, Excel misreads it
     opening = b'"'
+
+    def __init__(self, columns: Sequence[str] = COLUMNS) -> None:
+        self._columns = columns
+        # Without the mark, Excel misreads it.
+        self.header = f"{','.join(columns)}\r\n".encode("utf-8-sig")
 
     def split(self, lines: Iterable[bytes]) -> Iterator[bytes]:
         parts, quotes = [], 0
@@ -67,11 +81,12 @@ class Csv:
                 parts.clear()
 
     def fields(self, record: dict[str, Any]) -> dict[str, Any]:
-        return csv_cells(record)
+        cells = csv_cells(record)
+        return {name: cells[name] for name in self._columns}
 
     def encode(self, fields: dict[str, Any]) -> bytes:
         text = io.StringIO()
-        csv.DictWriter(text, COLUMNS, quoting=csv.QUOTE_ALL).writerow(fields)
+        csv.DictWriter(text, self._columns, quoting=csv.QUOTE_ALL).writerow(fields)
         return text.getvalue().encode(errors="backslashreplace")
 
     def decode(self, data: bytes) -> dict[str, Any]:
@@ -80,7 +95,23 @@ class Csv:
             [cells] = csv.reader(io.StringIO(data.decode(), newline=""))
         except csv.Error:
             raise ValueError("not a result") from None
-        return dict(zip(COLUMNS, cells, strict=True))
+        return dict(zip(self._columns, cells, strict=True))
+
+    def gist(self, fields: dict[str, Any]) -> Gist:
+        uncertainty, risk, share = (
+            float(fields[name]) if fields.get(name) else None
+            for name in ("uncertainty", "risk", "unchecked_share")
+        )
+        reasons = Counter(part["reason"] for part in json.loads(fields.get("unchecked", "[]")))
+        return Gist(fields["status"], uncertainty, risk, Gaps(reasons, share))
 
 
 FORMATS: dict[str, ResultFormat] = {".jsonl": JsonLines(), ".ndjson": JsonLines(), ".csv": Csv()}
+
+
+def layout_in_use(layout: ResultFormat, first_line: bytes) -> ResultFormat:
+    """A table that the first release began keeps its columns."""
+    first = Csv(FIRST_RELEASE_COLUMNS)
+    # A run may have been killed before the header's last byte.
+    is_first = first_line in (first.header, first.header[:-1])
+    return first if isinstance(layout, Csv) and is_first else layout

@@ -31,6 +31,26 @@ FailAbove = Annotated[
         help="Exit with 4 if an answer's uncertainty is above X, or if it couldn't be scored.",
     ),
 ]
+FailRiskAbove = Annotated[
+    float | None,
+    typer.Option(
+        metavar="X",
+        min=0,
+        max=1,
+        callback=finite,
+        help="Exit with 4 if an answer's risk of a wrong fact is above X, or is unknown.",
+    ),
+]
+FailUncheckedAbove = Annotated[
+    float | None,
+    typer.Option(
+        metavar="X",
+        min=0,
+        max=1,
+        callback=finite,
+        help="Exit with 4 if the unchecked share of an answer is above X, or is unknown.",
+    ),
+]
 Url = Annotated[
     str | None,
     typer.Option(
@@ -68,3 +88,5 @@ class Batch:
     calibration: Path | None
     flags: ModelFlags
     rule: dict[str, Any] | None = None
+    fail_risk_above: float | None = None
+    fail_unchecked_above: float | None = None

@@ -10,13 +10,16 @@ from rich.text import Text
 
 from gauss_uq.cli import exit_codes
 from gauss_uq.cli.batch.flags import Batch
+from gauss_uq.cli.batch.gates import gates_of
 from gauss_uq.cli.batch.table import LEGEND, result_view
 from gauss_uq.cli.terminal import console_for, one_line
 from gauss_uq.errors import GaussError
 from gauss_uq.files import BadRow, Row
 from gauss_uq.files.columns import UNUSED_FIELDS, shown
+from gauss_uq.files.gist import Gist
 from gauss_uq.files.result_file import Stored
 from gauss_uq.schema import Result
+from gauss_uq.schema.gaps import by_reason
 from gauss_uq.schema.reading import counted
 
 Outcome = Result | GaussError | Stored
@@ -38,6 +41,12 @@ def _title(row: Row | BadRow) -> str:
     )
 
 
+def _gist(outcome: Outcome) -> Gist:
+    if isinstance(outcome, GaussError):
+        return Gist()
+    return outcome.gist if isinstance(outcome, Stored) else Gist.of(outcome)
+
+
 def _some(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
@@ -52,7 +61,10 @@ class Report:
         self._has_table = False
         self._ids: set[str] = set()
         self._repeats: list[str] = []
-        self._failing: list[str] = []
+        self._gates = gates_of(batch)
+        self._reasons: Counter[str] = Counter()
+        self._with_gaps = self._unrecorded = 0
+        self._mostly_unchecked: list[str] = []
         self._unused: dict[str, None] = {}
 
     def add(self, row: Row | BadRow, outcome: Outcome) -> None:
@@ -70,15 +82,18 @@ class Report:
             print(flush=True)
 
     def _tally(self, row: Row | BadRow, outcome: Outcome) -> None:
-        failed = isinstance(outcome, GaussError)
-        self._statuses["error" if isinstance(outcome, GaussError) else outcome.status] += 1
+        gist = _gist(outcome)
+        self._statuses[gist.status] += 1
         self._resumed += isinstance(outcome, Stored)
-        uncertainty = None if isinstance(outcome, GaussError) else outcome.uncertainty
-        limit = self._batch.fail_above
-        if limit is not None and (uncertainty is None or uncertainty > limit):
-            score = "not scored" if uncertainty is None else f"at {uncertainty:.3f}"
-            self._failing.append(f"{_title(row)} {score}")
-        if row.id is not None and not failed:
+        for gate in self._gates:
+            gate.check(_title(row), gist)
+        self._reasons.update(gist.gaps.reasons)
+        self._with_gaps += bool(gist.gaps.reasons)
+        if gist.status == "scored":
+            self._unrecorded += gist.gaps.share is None
+            if gist.gaps.are_most:
+                self._mostly_unchecked.append(_title(row))
+        if row.id is not None and gist.status != "error":
             if str(row.id) in self._ids:
                 self._repeats.append(_title(row))
             self._ids.add(str(row.id))
@@ -104,14 +119,36 @@ class Report:
             )
         if self._repeats:
             self._say("Note: ", "yellow", f"ids used before: {_some(self._repeats)}.")
-        if self._statuses.total() > 1 or self._batch.output is not None:
+        has_summary = self._statuses.total() > 1 or self._batch.output is not None
+        if has_summary:
             self._say("", "", self._summary())
-        if self._failing:
-            count = f"{len(self._failing)} of {counted(self._statuses.total(), 'answer')}"
-            label = f"Failed --fail-above {self._batch.fail_above:g}: "
-            self._say(label, "bold red", f"{count}: {_some(self._failing)}.")
+        # A lone answer's table has said this already.
+        if has_summary or self._batch.as_json:
+            self._say_unchecked()
+        failed = [gate for gate in self._gates if gate.failing]
+        for gate in failed:
+            count = f"{len(gate.failing)} of {counted(self._statuses.total(), 'answer')}"
+            label = f"Failed {gate.flag} {gate.limit:g}: "
+            self._say(label, "bold red", f"{count}: {_some(gate.failing)}.")
+        if failed:
             return exit_codes.ABOVE_THRESHOLD
         return exit_codes.BAD_ROWS if self._statuses["error"] else exit_codes.OK
+
+    def _say_unchecked(self) -> None:
+        if self._reasons:
+            parts, answers = (
+                counted(self._reasons.total(), "part"),
+                counted(self._with_gaps, "answer"),
+            )
+            self._say(
+                "Unchecked: ", "yellow", f"{parts} of {answers} ({by_reason(self._reasons)})."
+            )
+        if names := self._mostly_unchecked:
+            count = counted(len(names), "scored answer")
+            self._say("Mostly unchecked: ", "bold magenta", f"{count}: {_some(names)}.")
+        if self._unrecorded:
+            count = counted(self._unrecorded, "result")
+            self._say("Note: ", "yellow", f"there is no record of unchecked text for {count}.")
 
     def _summary(self) -> str:
         counts = ", ".join(

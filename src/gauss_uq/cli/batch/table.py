@@ -10,15 +10,28 @@ from rich.text import Text
 
 from gauss_uq.cli.terminal import one_line, printable
 from gauss_uq.schema import Fact, Filtered, Result
-from gauss_uq.schema.reading import CAVEAT, WHY_NOT_SCORED, counted, is_unsafe, summary_of, trust_of
+from gauss_uq.schema.gaps import gaps_of
+from gauss_uq.schema.printable import excerpt
+from gauss_uq.schema.reading import (
+    CAVEAT,
+    MOSTLY_UNCHECKED,
+    WHY_NOT_SCORED,
+    counted,
+    gaps_in_words,
+    is_unsafe,
+    mark_in_words,
+    summary_of,
+    trust_of,
+)
 
 LEGEND = (
     "Uncertainty runs from 0 to 1. Yes, No and Silent count the samples that support a fact, "
     f"contradict it and don't mention it. {CAVEAT}"
 )
 
-_QUOTE_CHARS = 200
 _WIDE = 64
+_VERDICT_WIDTH = 20
+_UNCHECKED_SHOWN = 20
 _COLOURS = {"ok": "green", "doubt": "yellow", "distrust": "bold red", "unjudged": "bold magenta"}
 
 
@@ -26,6 +39,7 @@ def result_view(title: str, result: Result, width: int) -> RenderableType:
     parts: list[RenderableType] = [_headline(title, result)]
     if result.status == "scored":
         parts.append(_facts(result, width))
+    parts += _unchecked(result)
     parts += map(Text, _variants(result))
     if dropped := result.sample_counts.dropped:
         causes = ", ".join(f"{count} {one_line(cause)}" for cause, count in dropped.items())
@@ -44,12 +58,26 @@ def _headline(title: str, result: Result) -> Text:
     if result.uncertainty is None:
         why = WHY_NOT_SCORED[result.status]
         return headline.append("NOT SCORED", "bold magenta").append(f" ({result.status}): {why}.")
-    distrusted = sum(is_unsafe(trust_of(fact)) for fact in result.facts)
+    distrusted = sum(is_unsafe(trust_of(fact, result.scoring_version)) for fact in result.facts)
     headline.append(
         f"distrust {distrusted} of {counted(len(result.facts), 'fact')}.",
         "bold red" if distrusted else "bold",
     )
+    if gaps_of(result).are_most:
+        headline.append(" MOSTLY UNCHECKED.", "bold magenta")
     return headline.append(f" {summary_of(result)}")
+
+
+def _unchecked(result: Result) -> Iterator[RenderableType]:
+    gaps = gaps_of(result)
+    if result.unchecked:
+        yield Text.assemble(("Unchecked: ", "yellow"), f"{gaps_in_words(gaps)}.")
+    for part in result.unchecked[:_UNCHECKED_SHOWN]:
+        yield Padding.indent(Text(f"{one_line(part.reason)}: {excerpt(part.text)}"), 2)
+    if (more := len(result.unchecked) - _UNCHECKED_SHOWN) > 0:
+        yield Padding.indent(Text(f"and {more:,} more, which --json lists.", "dim"), 2)
+    if result.status == "scored" and gaps.are_most:
+        yield Text.assemble(("Warning: ", "yellow"), MOSTLY_UNCHECKED)
 
 
 def _variants(result: Result) -> Iterator[str]:
@@ -76,7 +104,9 @@ def _number(score: float | None) -> str:
 def _facts(result: Result, width: int) -> Table:
     calibrated = any(fact.probability_false is not None for fact in result.facts)
     names = ["Uncertainty", *["P(false)"] * calibrated, "Yes", "No", "Silent"]
-    wide = width >= _WIDE + 10 * calibrated + 8 * (result.filter is not None)
+    has_verdicts = any(fact.verdict for fact in result.facts)
+    extra = 10 * calibrated + 8 * (result.filter is not None) + _VERDICT_WIDTH * has_verdicts
+    wide = width >= _WIDE + extra
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     if result.filter is not None:
         table.add_column("Filter", no_wrap=True)
@@ -84,18 +114,25 @@ def _facts(result: Result, width: int) -> Table:
     for name in names if wide else ():
         table.add_column(name, justify="right", no_wrap=True)
     table.add_column("Fact", overflow="fold")
+    if wide and has_verdicts:
+        table.add_column("Verdict", no_wrap=True)
     for index, fact in enumerate(result.facts):
-        trust = trust_of(fact)
+        trust = trust_of(fact, result.scoring_version)
         word, colour = trust.upper() if is_unsafe(trust) else trust, _COLOURS[trust]
         scores = [fact.uncertainty, *[fact.probability_false] * calibrated]
         numbers = list(map(_number, scores))
         numbers += map(str, (fact.supported, fact.contradicted, fact.not_mentioned))
         lines = [Text(one_line(fact.text), "bold" if word.isupper() else "")]
         if not wide:
-            lines.append(Text(", ".join(map(" ".join, zip(names, numbers, strict=True))), "dim"))
+            figures = ", ".join(map(" ".join, zip(names, numbers, strict=True)))
+            verdict = f"{fact.verdict}: " if fact.verdict else ""
+            lines.append(Text.assemble((verdict, colour), (figures, "dim")))
+        lines += _marks(fact)
         if word != "ok":
             lines += _explanation(fact)
         cells = [Text(word, colour), *map(Text, numbers if wide else ()), Text("\n").join(lines)]
+        if wide and has_verdicts:
+            cells.append(Text(fact.verdict or "-", colour))
         if result.filter is not None:
             kept = index in result.filter.kept
             cells.insert(0, Text("kept") if kept else Text("DROPPED", "bold"))
@@ -103,14 +140,18 @@ def _facts(result: Result, width: int) -> Table:
     return table
 
 
+def _marks(fact: Fact) -> Iterator[Text]:
+    for mark in fact.marks:
+        is_whole = mark.span == fact.span and mark.expected is None
+        yield Text(f"> Marked: {'the whole fact' if is_whole else mark_in_words(mark)}", "red")
+
+
 def _explanation(fact: Fact) -> list[Text]:
     lines = []
     against = [quote for quote in fact.evidence if quote.verdict == "contradicted"]
     for quote in (against or [q for q in fact.evidence if q.verdict == "supported"])[:1]:
-        words = one_line(quote.quote)
-        words = words if len(words) <= _QUOTE_CHARS else f"{words[:_QUOTE_CHARS]}..."
         verb = "disagrees" if against else "agrees"
-        lines.append(Text(f'> Sample {quote.sample + 1} {verb}: "{words}"', "cyan"))
+        lines.append(Text(f"> Sample {quote.sample + 1} {verb}: {excerpt(quote.quote)}", "cyan"))
     if fact.unjudged:
         lines.append(Text(f"> No verdict from {counted(fact.unjudged, 'sample')}.", "cyan"))
     return lines
