@@ -131,9 +131,12 @@ class Observer:
     def _assess(self, evidence: Evidence, options: UsedOptions, with_plain: bool) -> Result:
         result = assess(evidence, options, run=self._new_run())
         if self._in_full and with_plain:
-            # With all three weights at 0, `gauss_plus` is 1 − the mean of g.
+            # With all three weights at 0, version 1's `gauss_plus` is 1 − the mean of g.
+            # Version 2's would still go through its fitted head.
             update = dict.fromkeys(_WEIGHTS, 0.0) | {"structure": "cosine", "convergence": False}
-            alone = evidence.model_copy(update={"anchors": [_anchor_of(evidence, result)]})
+            alone = evidence.model_copy(
+                update={"anchors": [_anchor_of(evidence, result)], "scoring_version": 1}
+            )
             plain = assess(alone, options.model_copy(update=update), run=self._new_run())
             result.scores[PLAIN_SUPPORT] = plain.scores["gauss_plus"]
             for fact, plain_fact in zip(result.facts, plain.facts, strict=True):

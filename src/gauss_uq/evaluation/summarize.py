@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gauss_uq.errors import InvalidRequestError
-from gauss_uq.evaluation import curves, measures
+from gauss_uq.evaluation import curves, findings, measures
 from gauss_uq.evaluation.bootstrap import Bootstrap, Statistic
 from gauss_uq.evaluation.outcomes import Answer, Observation, provenance
 from gauss_uq.evaluation.runner import Study
@@ -22,6 +22,7 @@ from gauss_uq.evaluation.summary import (
     VariantSummary,
 )
 from gauss_uq.evaluation.variants import BASE, Variant
+from gauss_uq.schema.gaps import gaps_of
 
 
 def summarize(
@@ -71,6 +72,8 @@ def summarize(
         ],
         thresholds=curves.threshold_effects(base, main),
         answers=[_record(answer, shown) for answer in answers],
+        verdicts=findings.count_verdicts(base),
+        risk=findings.measure_risk(base, bootstrap),
     )
 
 
@@ -99,6 +102,7 @@ def coverage(study: Study) -> Coverage:
         ],
         warnings=_warnings(study.answers),
         notes=notes,
+        unchecked=findings.count_unchecked(base),
     )
 
 
@@ -177,12 +181,17 @@ def _record(answer: Answer, shown: dict[str, tuple[Variant, Series]]) -> AnswerR
         line=answer.line,
         id=answer.id,
         share_true=base.share_true,
+        risk=base.result.risk,
+        unchecked=base.result.unchecked,
+        unchecked_share=gaps_of(base.result).share,
         scores={name: result.scores.get(score) for name, (result, score) in results.items()},
         facts=[
             FactRecord(
                 text=fact.text,
                 label=label.is_true,
                 model_labelled=label.by_model,
+                verdict=fact.verdict,
+                marks=fact.marks,
                 scores={
                     name: facts[i].scores.get(score) for name, (facts, score) in same_facts.items()
                 },

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from gauss_uq.evaluation.outcomes import Cause, Gap, Provenance
-from gauss_uq.schema import Usage, UsedModels, UsedOptions
+from gauss_uq.schema import FactVerdict, Mark, Unchecked, Usage, UsedModels, UsedOptions
 
 
 class _Part(BaseModel):
@@ -91,6 +91,36 @@ class ThresholdEffect(_Part):
     answers_with_false_fact: float
 
 
+class VerdictCount(_Part):
+    """The labelled facts that got one verdict, under the base. Null stands for no score."""
+
+    verdict: FactVerdict | None
+    true_facts: int
+    false_facts: int
+
+
+class RiskSummary(_Part):
+    """`risk` under the base, over the answers that are known to hold a false fact, or none."""
+
+    answers: int
+    mean: Measure
+    share_wrong: Measure
+    auroc: Measure
+
+
+class UncheckedSummary(_Part):
+    """The text of the measured answers that no fact covers.
+
+    Attributes:
+        parts: By reason.
+        answers: Those that have such a part.
+    """
+
+    parts: dict[str, int]
+    answers: int
+    mostly_unchecked: int
+
+
 class SkippedRow(_Part):
     line: int
     id: str | int | None
@@ -118,6 +148,7 @@ class Coverage(_Part):
     left_out: list[SkippedRow]
     warnings: dict[str, dict[str, int]]
     notes: dict[str, int]
+    unchecked: UncheckedSummary | None = None
 
 
 class FactRecord(_Part):
@@ -125,6 +156,8 @@ class FactRecord(_Part):
     label: bool | None
     model_labelled: bool
     scores: dict[str, float | None]
+    verdict: FactVerdict | None = None
+    marks: list[Mark] = []
 
 
 class AnswerRecord(_Part):
@@ -135,6 +168,9 @@ class AnswerRecord(_Part):
     share_true: float
     scores: dict[str, float | None]
     facts: list[FactRecord]
+    risk: float | None = None
+    unchecked: list[Unchecked] = []
+    unchecked_share: float | None = None
 
 
 class Evaluation(_Part):
@@ -151,6 +187,8 @@ class Evaluation(_Part):
     scores: list[ScoreSummary]
     thresholds: list[ThresholdEffect]
     answers: list[AnswerRecord]
+    verdicts: list[VerdictCount] = []
+    risk: RiskSummary | None = None
 
     def to_json(self) -> str:
         # An id or a file name may hold a lone surrogate, which pydantic's own encoder refuses.

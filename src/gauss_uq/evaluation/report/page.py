@@ -10,8 +10,12 @@ from gauss_uq.evaluation.report import wording
 from gauss_uq.evaluation.report.plots import plots
 from gauss_uq.evaluation.report.tables import evaluation_tables
 from gauss_uq.evaluation.summary import AnswerRecord, Evaluation, FactRecord
+from gauss_uq.schema.gaps import MOST
+from gauss_uq.schema.printable import excerpt, printable
+from gauss_uq.schema.reading import mark_in_words, percent
 
 _MISSES_SHOWN = 10
+_ANSWERS_SHOWN = 50
 _LEFT_OUT_SHOWN = 200
 
 
@@ -27,10 +31,12 @@ def render_page(evaluation: Evaluation) -> str:
         loader=jinja2.PackageLoader(__package__, ""),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        finalize=_inert,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {"code": _code, "base64": lambda data: base64.b64encode(data).decode()}
+    environment.filters |= {"excerpt": excerpt, "mark": mark_in_words, "percent": percent}
     return environment.get_template("page.html").render(
         evaluation=evaluation,
         headline=wording.headline(evaluation.coverage),
@@ -39,8 +45,16 @@ def render_page(evaluation: Evaluation) -> str:
         tables=list(evaluation_tables(evaluation)),
         plots=list(plots(evaluation)),
         misses=_safest_false_facts(evaluation),
+        riskiest=_riskiest_answers(evaluation),
         left_out_shown=_LEFT_OUT_SHOWN,
     )
+
+
+def _inert(value: object) -> object:
+    """Escaping leaves the characters that reorder the text around them."""
+    if isinstance(value, Markup):
+        return Markup(printable(value))
+    return printable(value) if isinstance(value, str) else value
 
 
 def _code(text: str) -> Markup:
@@ -50,6 +64,16 @@ def _code(text: str) -> Markup:
         Markup("<code>{}</code>").format(part) if index % 2 else part
         for index, part in enumerate(parts)
     )
+
+
+def _riskiest_answers(evaluation: Evaluation) -> list[AnswerRecord]:
+    """A mostly unchecked answer comes first, since its low risk says little."""
+
+    def concern(answer: AnswerRecord) -> tuple[bool, float]:
+        return (answer.unchecked_share or 0) > MOST, answer.risk or 0
+
+    known = (answer for answer in evaluation.answers if answer.risk is not None)
+    return sorted(known, key=concern, reverse=True)[:_ANSWERS_SHOWN]
 
 
 def _safest_false_facts(evaluation: Evaluation) -> list[_Miss]:

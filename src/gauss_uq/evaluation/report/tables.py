@@ -97,6 +97,8 @@ def evaluation_tables(evaluation: Evaluation) -> Iterator[Table]:
     values = {score.name: score.metrics for score in evaluation.scores}
     tables = [
         *(_metric_table(title, note, names, values) for title, note, names in _GROUPS),
+        _verdict_table(evaluation),
+        _risk_table(evaluation),
         *_difference_tables(evaluation),
         _anchor_table(evaluation),
         _threshold_table(evaluation),
@@ -126,6 +128,33 @@ def _metric_table(
     for score, found in by_score.items():
         cells = [table.measured(found.get(name), signed=signed) for name in names]
         table.rows.append([Cell(score), *cells])
+    return table
+
+
+def _verdict_table(evaluation: Evaluation) -> Table:
+    table = Table(
+        "Verdicts against labels",
+        "The labelled facts that got each verdict. False facts that are `supported` are misses.",
+        ["Verdict", "True facts", "False facts", "Share false"],
+    )
+    for count in evaluation.verdicts:
+        true, false = count.true_facts, count.false_facts
+        share = f"{false / (true + false):.1%}" if true + false else "none"
+        texts = count.verdict or "unscored", f"{true:,}", f"{false:,}", share
+        table.rows.append([*map(Cell, texts)])
+    return table
+
+
+def _risk_table(evaluation: Evaluation) -> Table:
+    table = Table(
+        "Risk against labels",
+        "An answer is wrong if it holds a false fact, and right if every fact is labelled true. "
+        "Where `risk` reads as a probability, its mean is near the share of wrong answers.",
+        ["Score", "Answers", "Mean", "Share wrong", "AUROC"],
+    )
+    if risk := evaluation.risk:
+        cells = map(table.measured, (risk.mean, risk.share_wrong, risk.auroc))
+        table.rows.append([Cell("risk"), Cell(f"{risk.answers:,}"), *cells])
     return table
 
 

@@ -10,6 +10,7 @@ from gauss_uq.evaluation.outcomes import Cause, Gap, Observation, Provenance
 from gauss_uq.evaluation.summary import Coverage, Evaluation
 from gauss_uq.evaluation.variants import BASE
 from gauss_uq.schema import Usage
+from gauss_uq.schema.gaps import by_reason
 from gauss_uq.schema.reading import counted
 
 CAUSES: dict[Cause, str] = {
@@ -50,6 +51,14 @@ def cautions(coverage: Coverage) -> Iterator[str]:
         yield f"Left out of every figure: {counted(len(coverage.left_out), 'row')} ({causes})."
     if gaps := coverage.unlabelled_facts:
         yield f"Without a label: {counted(sum(gaps.values()), 'fact')} ({_tally(gaps, _GAPS)})."
+    if (unchecked := coverage.unchecked) and unchecked.parts:
+        parts = counted(sum(unchecked.parts.values()), "part")
+        yield (
+            f"Unchecked, and so in no figure: {parts} of {counted(unchecked.answers, 'answer')} "
+            f"({by_reason(unchecked.parts)})."
+        )
+    if unchecked and unchecked.mostly_unchecked:
+        yield f"Mostly unchecked: {counted(unchecked.mostly_unchecked, 'answer')}."
     for variant, codes in coverage.warnings.items():
         under = "" if variant == BASE else f", under `{variant}`"
         for code, answers in sorted(codes.items()):
