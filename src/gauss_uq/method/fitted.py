@@ -1,4 +1,4 @@
-"""The fitted weights of scoring version 2. `scripts/fit_weights.py` writes them."""
+"""The fitted weights of scoring version 2. `benchmarks/fit_weights.py` writes them."""
 
 import json
 from functools import cache

@@ -13,6 +13,7 @@ from gauss_uq.models.protocols import Judge, PassageJudge
 from gauss_uq.run import Run
 from gauss_uq.schema import SCORING_VERSION, JudgeKind
 from gauss_uq.settings import Settings
+from gauss_uq.text.values import find_values
 
 _EARLY_CHECK_SECONDS = 20
 
@@ -56,6 +57,7 @@ class Models:
     def load(self) -> None:
         """Load and check the default scoring version's local models now. Raises ModelError."""
         threading.Thread(target=self._check_judge_early, daemon=True).start()
+        find_values("1 hour 5 min")  # loads the registry of units, which takes a second
         self.embedder.load()
         self.reader(SCORING_VERSION).load()
 

@@ -2,7 +2,7 @@
 
 It counts a token for each byte of a prompt, as the budget does, so a `max_llm_tokens` of
 `total_tokens` is enough. It assumes empty caches, no retries, and prompts that fit the context.
-Text that an LLM has yet to write is sized by the two constants below.
+Text that an LLM has yet to write is sized by the constants below.
 """
 
 import math
@@ -22,10 +22,11 @@ from gauss_uq.pipeline.plan import Plan
 from gauss_uq.schema import Estimate, Sample, ScoreRequest
 from gauss_uq.schema.options import DEFAULT_MAX_TOKENS
 from gauss_uq.settings import Settings
-from gauss_uq.text import parse_answer
+from gauss_uq.text import Claim, parse_answer
+from gauss_uq.text.parts import split_parts
 
 BYTES_PER_TOKEN = 6  # at most, on average; English prose has 4 to 5
-TOKENS_PER_SENTENCE = 4  # at least, on average
+TOKENS_PER_SENTENCE, TOKENS_PER_PART = 4, 2  # at least, on average
 
 _LINE_BYTES = len('Sentence 100: ""\n')
 
@@ -48,14 +49,16 @@ class _Cost:
 
 @dataclass(frozen=True)
 class _Lines:
-    """Sentences or facts: how many, and their bytes in a prompt."""
+    """Sentences or facts: how many, their bytes in a prompt, and their clauses and cells."""
 
     count: int
     size: int
+    parts: int = 0
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> Self:
-        return cls(len(texts), sum(size(prompts.quote(text)) for text in texts))
+    def of(cls, claims: Sequence[Claim]) -> Self:
+        in_prompt = sum(size(prompts.quote(claim.statement)) for claim in claims)
+        return cls(len(claims), in_prompt, sum(map(_parts, claims)))
 
 
 @dataclass(frozen=True)
@@ -131,12 +134,13 @@ class _Estimator:
 
     def _read(self, sample: Sample) -> _Answer:
         claims = parse_answer(sample.text, self._query).claims
-        sentences = [claim.statement for claim in claims] or sample.facts or []
+        readable = claims or list(map(_as_claim, sample.facts or []))
+        sentences = [claim.statement for claim in readable]
         return _Answer(
-            sentences=_Lines.of(sentences),
+            sentences=_Lines.of(readable),
             pieces=len(pieces(sentences)),
             most_facts=sum(most_facts(size(sentence)) for sentence in sentences),
-            facts=_supplied(sample.facts, {claim.text: claim.statement for claim in claims}),
+            facts=_supplied(sample.facts, {claim.text: claim for claim in claims}),
             has_edges=sample.causal_edges is not None,
         )
 
@@ -165,7 +169,8 @@ class _Estimator:
 
     def _atomic_facts(self, answer: _Answer, limit: int) -> _Lines:
         written = self._decomposition(answer).completion
-        return _Lines(min(answer.most_facts, limit), BYTES_PER_TOKEN * written)
+        parts = written // TOKENS_PER_PART + answer.sentences.parts
+        return _Lines(min(answer.most_facts, limit), BYTES_PER_TOKEN * written, parts)
 
     def _decomposition(self, answer: _Answer) -> _Cost:
         cost = _calls(answer.pieces, self._decompose_calls, answer.sentences)
@@ -174,7 +179,7 @@ class _Estimator:
     def _judging(self, facts: _Lines, reference: _Answer) -> _Cost:
         if not reference.sentences.count:
             return _Cost()
-        cost = _Cost(pairs=facts.count)
+        cost = _Cost(pairs=facts.count if self._options.scoring_version == 1 else facts.parts)
         if self._plan.judge == "nli":
             return cost
         calls = math.ceil(facts.count / JUDGES[self._plan.judge].facts_per_call)
@@ -200,20 +205,29 @@ class _Estimator:
 def _drawn(max_tokens: int) -> _Answer:
     count, text_bytes = math.ceil(max_tokens / TOKENS_PER_SENTENCE), BYTES_PER_TOKEN * max_tokens
     return _Answer(
-        sentences=_Lines(count, text_bytes),
+        sentences=_Lines(count, text_bytes, math.ceil(max_tokens / TOKENS_PER_PART)),
         # A piece ends when it is full of sentences, or when it and the next would be too long.
         pieces=1 + count // PIECE_SENTENCES + 2 * text_bytes // PIECE_BYTES,
         most_facts=(count - 1) * most_facts(0) + most_facts(text_bytes),
     )
 
 
-def _supplied(facts: Sequence[str] | None, statements: dict[str, str]) -> _Lines | None:
+def _supplied(facts: Sequence[str] | None, claims: dict[str, Claim]) -> _Lines | None:
     """A supplied fact that is a whole sentence may be read with that sentence's context."""
     if not facts:
         return None
-    context = max((size(whole) - size(text) for text, whole in statements.items()), default=0)
-    lines = _Lines.of(facts)
-    return _Lines(lines.count, lines.size + max(context, 0) * sum(f in statements for f in facts))
+    context = max((size(claim.statement) - size(text) for text, claim in claims.items()), default=0)
+    lines, whole = _Lines.of(list(map(_as_claim, facts))), [claims[f] for f in facts if f in claims]
+    cells = sum(len(claim.cells) for claim in whole)
+    return _Lines(lines.count, lines.size + max(context, 0) * len(whole), lines.parts + cells)
+
+
+def _as_claim(fact: str) -> Claim:
+    return Claim(fact, (0, 0), fact)
+
+
+def _parts(claim: Claim) -> int:
+    return len(split_parts(claim, None, "", is_alone=False))
 
 
 def _calls(calls: int, templates: Sequence[Chat], lines: _Lines) -> _Cost:

@@ -9,11 +9,11 @@ from gauss_uq.method.aggregation import LINE, fact_uncertainty, within_one_fact
 from gauss_uq.method.arrays import Floats
 from gauss_uq.models.head import UNREAD, head_verdicts, overrule, pair_features
 from gauss_uq.models.local import NliJudge
-from gauss_uq.models.local.classifier import Pair
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.marks import mark, mark_differences, mark_parts
 from gauss_uq.pipeline.retrieve import MatchedPart
 from gauss_uq.retrieval.counterparts import Counterpart
+from gauss_uq.retrieval.passages import Pair
 from gauss_uq.run import Run
 from gauss_uq.schema import Mark
 

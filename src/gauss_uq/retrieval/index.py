@@ -123,7 +123,7 @@ class ReferenceIndex:
                 self._places[stem].append(index)
 
     def repetition(self, wording: Wording, titles: Sequence[str]) -> int | None:
-        """The excerpt where it makes a claim word for word, under no heading that the claim lacks."""
+        """The excerpt that makes a claim word for word, under no heading that the claim lacks."""
         for position in self._wordings.get(wording, ()):
             if set(self._claims[position].titles) <= set(titles):
                 return next(i for i, each in enumerate(self.excerpts) if each.quote == position)
@@ -175,7 +175,11 @@ class ReferenceIndex:
         for index in needed:
             add(index)
         for index in ranked:
-            if (stems & self.stems[index]).difference(*(self.stems[each] for each in chosen)):
+            if (
+                self.stems[index]
+                .intersection(stems)
+                .difference(*(self.stems[each] for each in chosen))
+            ):
                 add(index)
         if best and (self._starts(_REFERS_BACK, best) or self._starts(_QUALIFIES, best)):
             add(best - 1)
@@ -185,7 +189,8 @@ class ReferenceIndex:
 
     def premise(self, texts: dict[int, str]) -> str:
         """The chosen excerpts, as worded in `texts`, with each title where it first applies."""
-        pieces, title = [], ""
+        pieces: list[str] = []
+        title = ""
         for index, text in texts.items():
             own = self.excerpts[index].title
             # A lead-in that claims something is an excerpt too, and isn't said twice.

@@ -71,4 +71,6 @@ class Estimate(BaseModel):
     prompt_tokens: int = Field(description="The most tokens sent.")
     completion_tokens: int = Field(description="The most tokens written.")
     total_tokens: int = Field(description="Their sum.")
-    judge_pairs: int = Field(description="The most fact and sample pairs to judge.")
+    judge_pairs: int = Field(
+        description="The most pairs of a fact, or a part of one, and a sample to judge."
+    )
