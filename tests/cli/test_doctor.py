@@ -5,7 +5,7 @@ import pytest
 
 from gauss_uq.cli import checks, exit_codes
 from gauss_uq.settings import Settings
-from support.local_models import default_embedder, default_judge
+from support.local_models import default_embedder, default_reader_v2
 from support.redis_server import RedisServer
 from support.scripted_llm import ScriptedLLM
 from support.service import GAUSS_UQ, free_port
@@ -15,7 +15,7 @@ from support.service import GAUSS_UQ, free_port
 def findings(monkeypatch, tmp_path):
     """Runs the checks, on models that are already loaded."""
     monkeypatch.setattr(checks, "LocalEmbedder", lambda settings: default_embedder())
-    monkeypatch.setattr(checks, "NliJudge", lambda settings: default_judge())
+    monkeypatch.setattr(checks, "NliJudge", lambda settings, version: default_reader_v2())
     return lambda **values: list(checks.run_checks(Settings(**{"data_dir": tmp_path} | values)))
 
 

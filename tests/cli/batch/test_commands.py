@@ -23,6 +23,7 @@ def test_the_example_in_process(cli):
     assert ended.code == 0
     assert "distrust 1 of 3 facts" in ended.out
     assert re.search(r"DROPPED +DISTRUST +0\.\d\d +0 +4 +0 +It opened in 1952", ended.out)
+    assert re.search(r'contradicted\n +> Marked: "1952", expected "1937"', ended.out)
     assert re.search(r'Sample \d disagrees: ".*1937', ended.out)
     assert "San Francisco. It is painted orange." in ended.out.partition("Filtered text")[2]
     assert "\x1b" not in ended.out

@@ -5,14 +5,14 @@ from gauss_uq.evaluation.report import page
 from gauss_uq.evaluation.report.plots import plots
 from gauss_uq.models import registry
 from support.labelled_rows import careful_labeller
-from support.local_models import default_embedder, default_judge
+from support.local_models import default_embedder, default_judge, default_reader_v2
 from support.scripted_llm import ScriptedLLM, biography
 
 
 class ShortEmbedder:
     """A second embedder that needs no download: the first 16 dimensions of the default one."""
 
-    english_only, backend = True, "short"
+    english_only, backend, name_with_revision = True, "short", "short"
 
     def embed(self, texts, run):
         vectors = default_embedder().embed(texts, run)[:, :16]
@@ -27,7 +27,11 @@ def loaded_models(monkeypatch):
         "LocalEmbedder",
         lambda settings: ShortEmbedder() if settings.embedder == "short" else default_embedder(),
     )
-    monkeypatch.setattr(registry, "NliJudge", lambda settings: default_judge())
+    monkeypatch.setattr(
+        registry,
+        "NliJudge",
+        lambda settings, version: default_judge() if version == 1 else default_reader_v2(),
+    )
 
 
 @pytest.fixture(autouse=True)

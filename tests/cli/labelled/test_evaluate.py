@@ -78,6 +78,14 @@ def test_a_variant_scores_as_the_same_flag_does(cli, write):
         assert shown != {score: answer[score] for score in shown}, variant
 
 
+def test_the_score_to_beat_is_the_same_in_both_scoring_versions(cli, write):
+    [found] = cli("evaluate", write(*judged_rows(2)), *QUICK, "--vary=scoring_version=1").records
+    assert [variant["options"]["scoring_version"] for variant in found["variants"]] == [2, 1]
+    scores = found["answers"][0]["facts"][0]["scores"]
+    assert scores["plain_support"] == scores["plain_support scoring_version=1"]
+    assert scores["gauss_plus"] != scores["gauss_plus scoring_version=1"]
+
+
 def test_rows_that_take_no_part_are_counted_and_named(cli, write):
     good, unlabelled, unjudged, partly, invalid = judged_rows(5)
     del unlabelled["labels"]
