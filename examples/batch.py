@@ -29,6 +29,19 @@ def worst_fact(outcome: Result | GaussError) -> tuple[float, str]:
     )
 
 
+def findings(result: Result) -> list[str]:
+    """The risk, the marked words, the text that no score covers, and the warnings."""
+    lines = [] if result.risk is None else [f"risk {result.risk:.2f}"]
+    lines += [
+        f"{fact.verdict}: {mark.text!r}"
+        + (f", expected {mark.expected!r}" if mark.expected else "")
+        for fact in result.facts
+        for mark in fact.marks
+    ]
+    lines += [f"unchecked ({part.reason}): {part.text[:60]!r}" for part in result.unchecked]
+    return lines + [warning.code for warning in result.warnings]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description="List answers by their most uncertain fact.")
     parser.add_argument("file", nargs="?", type=Path, default=ANSWERS, help="a JSON Lines file")
@@ -47,8 +60,8 @@ def main() -> int:
     for row, outcome in ranked:
         uncertainty, text = worst_fact(outcome)
         score = "UNSCORED" if math.isinf(uncertainty) else f"{uncertainty:.2f}"
-        warnings = [each.code for each in outcome.warnings] if isinstance(outcome, Result) else []
-        print(f"{score:>8}  {row['id']:<12} {text!r}", *warnings)
+        notes = findings(outcome) if isinstance(outcome, Result) else []
+        print(f"{score:>8}  {row['id']:<12} {text!r}", *(f"[{note}]" for note in notes))
     return int(any(math.isinf(worst_fact(outcome)[0]) for outcome in outcomes))
 
 

@@ -30,10 +30,12 @@ def main() -> None:
     if result.status != "scored" or result.filter is None:
         sys.exit(f"The answer couldn't be scored: {result.status}")
 
-    print("\nP(false)  Fact")
+    print("\nP(false)  Verdict       Fact")
     for fact in result.facts:
         chance = "unknown" if fact.probability_false is None else f"{fact.probability_false:.2f}"
-        print(f"{chance:>8}  {fact.text}")
+        print(f"{chance:>8}  {fact.verdict or 'unscored':<12}  {fact.text}")
+    for part in result.unchecked:
+        print(f"Unchecked ({part.reason}): {part.text!r}")
     for warning in result.warnings:
         print(f"Warning: {warning.message}")
     print(f"\nKept at an error rate of {ERROR_RATE:.0%}: {result.filter.text or '(nothing)'}")

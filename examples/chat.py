@@ -15,9 +15,10 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from gauss_uq import Client, GaussError
+from gauss_uq.schema.gaps import by_reason, gaps_of
 
 SAMPLES = 5
-MAX_UNCERTAINTY = 0.4
+MAX_UNCERTAINTY = 0.5
 # Any other warning withholds the answer, since it may mean that the scores are meaningless.
 MILD_WARNINGS = {
     "decomposition_fallback",
@@ -59,8 +60,14 @@ def check(gauss: Client, messages: Messages, response: str, samples: list[str]) 
             raise WithheldError(f"the check can't be relied on. {warning.message}")
     if not result.filter.text:
         raise WithheldError("the model didn't repeat any of its facts")
-    removed = f"Facts removed: {len(result.filter.dropped)} of {len(result.facts)}."
-    return result.filter.text, " ".join([removed, *(each.message for each in result.warnings)])
+    notes = [f"Facts removed: {len(result.filter.dropped)} of {len(result.facts)}."]
+    # The filter leaves unchecked text in, so the reader must be told of it.
+    gaps = gaps_of(result)
+    if gaps.are_most:
+        raise WithheldError("most of it couldn't be checked")
+    if gaps.reasons:
+        notes.append(f"Parts not checked: {by_reason(gaps.reasons)}.")
+    return result.filter.text, " ".join([*notes, *(each.message for each in result.warnings)])
 
 
 def chat(llm: httpx.Client, model: str, gauss: Client) -> None:

@@ -49,12 +49,28 @@ def test_chat_filters_an_answer_and_withholds_what_it_cannot_check(run, service)
     assert history == ["Who was Ada Verne?", kept, "Auf Deutsch."]
 
 
+def test_chat_names_unchecked_text_and_withholds_an_answer_that_is_mostly_that(run, service):
+    fact = "The mill in Orvale was built in 1702."
+    replies = {
+        "Greet me.": f"Hello! {fact}",
+        "Chatter.": f"Great question! {fact} I hope this helps! Let me know if you need anything.",
+    }
+    with ScriptedLLM(script=lambda call: replies[call.body["messages"][-1]["content"]]) as llm:
+        flags = ["--llm-url", llm.url, "--model", MODEL, "--url", service.url]
+        printed = run("chat.py", *flags, stdin="\n".join(replies))
+    greeted, chatter = printed.strip().split("\n\n")
+    assert "Parts not checked: 1 talk." in greeted
+    assert chatter == "[No answer: most of it couldn't be checked]"
+
+
 def test_batch_lists_wrong_answers_first(run, service):
     printed = run("batch.py", "--url", service.url)
     order = [line.split()[1] for line in printed.splitlines()]
     assert len(order) == 12
     assert order.index("austen") < order.index("mars")
     assert "She was born in 1801." in printed
+    assert "[contradicted: '1801', expected '1775']" in printed
+    assert printed.count("[risk ") == 12
 
 
 def test_batch_puts_an_unscored_answer_on_top_and_fails(run, service, tmp_path):
