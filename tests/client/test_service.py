@@ -9,6 +9,7 @@ import pytest
 
 import gauss_uq
 from gauss_uq import AsyncClient, Calibration, Client, ScoreRequest, errors
+from gauss_uq.schema import Scale
 from gauss_uq_app.reference.examples import REPLIES, REQUESTS
 from support.gateway import running_gateway
 from support.redis_server import RedisServer
@@ -47,12 +48,13 @@ def test_a_request_a_result_and_a_job_filter_alike(client):
 
 
 def test_a_calibration_may_be_an_object_a_path_or_an_id(client, tmp_path):
-    calibration = Calibration(**REPLIES["calibration"] | {"facts": 61})
+    plain = client.score(REQUEST)
+    scale = {"scale": Scale.of(plain), "fingerprint": plain.fingerprint}
+    calibration = Calibration(**REPLIES["calibration"] | scale | {"facts": 61})
     path = tmp_path / "calibration.json"
     path.write_text(calibration.model_dump_json())
     with pytest.raises(errors.NotFoundError):
         client.score(REQUEST, calibration=calibration.id)
-    plain = client.score(REQUEST)
     expected = [calibration.probability_false(fact.uncertainty) for fact in plain.facts]
     for given in (calibration, path, str(path), calibration.id):
         for result in (

@@ -40,7 +40,8 @@ def test_an_answer_that_no_evidence_settles_still_lowers_the_threshold(cli, writ
     assert "1 with no evidence found" in " ".join(ended.out.split())
     calibration = read_calibration("calibration.json")
     assert len(calibration.lowest_false) == 3
-    assert calibration.threshold(0.25) < 0.01
+    *labelled, unsettled = calibration.lowest_false
+    assert calibration.threshold(0.25) == unsettled < min(labelled)
 
 
 def test_url_stores_it_in_the_service(cli, write, service):
