@@ -11,7 +11,7 @@ import planted_errors as planted
 from gauss_uq import Scorer
 from gauss_uq.files import read_rows
 from gauss_uq.pipeline.answers import draw, read_response
-from gauss_uq.pipeline.facts import find_facts
+from gauss_uq.pipeline.facts import find_facts, settle_pointers
 from gauss_uq.pipeline.part_verdicts import read_parts
 from gauss_uq.pipeline.plan import plan_request
 from gauss_uq.pipeline.retrieve import MatchedPart, match_facts
@@ -50,6 +50,7 @@ def _read(name: str, body: dict, scorer: Scorer, run: Run) -> list[Example]:
     anchor = read_response(request, plan, run)
     references = [sample for sample in draw(request, plan, models, run) if sample.sentences]
     facts = find_facts(anchor, request.question, plan, models, run)
+    facts = [fact for fact in settle_pointers(facts, anchor, references, plan) if fact.is_prose]
     if not facts or len(references) < len(body["samples"]):
         return []  # with a refusal among the samples, labels by sample would be out of step
     matched = match_facts(facts, anchor, references, request.question, models, run)

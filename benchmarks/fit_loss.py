@@ -1,13 +1,14 @@
 """What the fit minimises. It runs the product's own functions, with the weights on trial."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 
 import numpy as np
 from fit_examples import Example
 from scipy.special import log_expit, logit
 
-from gauss_uq.method.aggregation import fact_logits
+from gauss_uq.method.aggregation import fact_features, fact_logits
 from gauss_uq.models.head import head_verdicts, overrule, pair_features
 
 _SURE = 0.9  # a reading this sure, that agrees with the label, is taken as the pair's verdict
@@ -38,8 +39,9 @@ class Batch:
     def __init__(self, facts: Sequence[Example]) -> None:
         self.facts = facts
         self.readings = np.concatenate([fact.readings for fact in facts])
+        self.least = self.readings.min(axis=2)
         matches = [match for fact in facts for part in fact.parts for match in part.matches]
-        self.features = pair_features(self.readings.reshape(-1, 3), matches)
+        self.features = pair_features(np.concatenate(self.readings), matches)
         self.clashes = np.array([match.clash for match in matches])
         self.is_verbatim = np.array([match.is_verbatim for match in matches])
         self.sizes = [len(fact.parts) for fact in facts]
@@ -70,8 +72,8 @@ class Batch:
             return _surprise(np.where(self.support, whole, 1 - whole)).ravel()
         if not self.sound.size:
             return np.empty(0)
-        if_right = np.where(self.readings[..., 0] > _SURE, support, 1 - against)
-        if_wrong = np.where(self.readings[..., 1] > _SURE, against, 1 - support)
+        if_right = np.where(self.least[..., 0] > _SURE, support, 1 - against)
+        if_wrong = np.where(self.least[..., 1] > _SURE, against, 1 - support)
         return _surprise(np.where(self.wrong_parts[:, None], if_wrong, if_right))[self.sound]
 
 
@@ -83,16 +85,19 @@ def batches(facts: Sequence[Example]) -> list[Batch]:
 
 
 def cross_entropy(logits: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    return -truth * log_expit(logits) - (1 - truth) * log_expit(-logits)
+    return -log_expit(np.where(truth, logits, -logits))
 
 
 def meaning_loss(weights: dict) -> float:
     """The mean squared distance, in logits, from the scores that `_MEANINGS` asks for."""
-    gaps = [
-        fact_logits(_plain(*counts), weights["fact"])[0] - logit(score)
-        for *counts, score in _MEANINGS
-    ]
-    return float(np.mean(np.square(gaps)))
+    logits = sum(weights["fact"][name] * feature for name, feature in _plain_features().items())
+    return float(np.mean(np.square(logits - logit([score for *_, score in _MEANINGS]))))
+
+
+@cache
+def _plain_features() -> dict[str, np.ndarray]:
+    each = [fact_features(_plain(*counts)) for *counts, _ in _MEANINGS]
+    return {name: np.concatenate([features[name] for features in each]) for name in each[0]}
 
 
 def _plain(supporting: int, contradicting: int, silent: int) -> np.ndarray:

@@ -28,16 +28,20 @@ from gauss_uq.run import Run
 
 PLANTED = [Path(__file__).with_name(name) for name in ("chat.jsonl", "faults.jsonl")]
 BIOGRAPHIES = {"wikibio": (60, 10), "factscore": (40, 2)}  # rows and samples
-WRONG_WEIGHT = 3.0  # a missed error is worse than a false alarm
-SHARES = {"planted": 1.0, "wikibio": 0.3, "factscore": 0.15, "pairs": 0.4, "meaning": 0.1}
+WRONG_WEIGHT = 2.0  # a missed error is worse than a false alarm
+SHARES = {"planted": 1.0, "wikibio": 1.0, "factscore": 0.4, "pairs": 0.4, "meaning": 0.2}
 RIDGE = 2e-4
 
 # More support never raises a score, and more contradiction never lowers one.
 _RISING, _FALLING = (0, None), (None, 0)
 _BOUNDS = {
-    "support": dict.fromkeys(["odds", "coverage", "near_coverage", "agreed_values"], _RISING)
+    "support": dict.fromkeys(
+        ["own", "pooled", "coverage", "near_coverage", "agreed_values"], _RISING
+    )
     | dict.fromkeys(["clash", "missing_names", "missing_value", "misplaced"], _FALLING),
-    "contradiction": dict.fromkeys(["odds", "clash", "reading_on_topic", "misplaced"], _RISING),
+    "contradiction": dict.fromkeys(
+        ["own", "pooled", "clash", "reading_on_topic", "misplaced"], _RISING
+    ),
     "fact": dict.fromkeys(["mean_contradiction", "share_of_contradiction"], _RISING)
     | dict.fromkeys(["best_support", "second_support", "mean_support"], _FALLING)
     | {"log_mean_support": _FALLING},

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.readers import skip_without_default_reader
 from support.service import running_service
 
 settings.register_profile(
@@ -20,6 +21,10 @@ settings.load_profile("quick")
 for name in list(os.environ):
     if name.startswith("GAUSS_UQ_") and not name.startswith("GAUSS_UQ_TEST_"):
         del os.environ[name]
+
+
+def pytest_collection_modifyitems(items):
+    skip_without_default_reader(items)
 
 
 @pytest.fixture(scope="session")

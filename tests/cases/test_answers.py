@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from gauss_uq.errors import GaussError
 from support.awkward_text import awkward_texts
 
+pytestmark = pytest.mark.default_reader
+
 with Path(__file__).with_name("answers.jsonl").open(encoding="utf-8") as lines:
     CASES = [json.loads(line) for line in lines]
 SCORED = [case for case in CASES if "http" not in case["expect"]]

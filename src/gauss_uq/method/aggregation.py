@@ -80,7 +80,7 @@ def gauss_plus(
 ) -> tuple[Floats, Floats]:
     """Each fact's score u, and its own score t. The graphs move neither across the line.
 
-        t = pull(h, mean of d, λ·o)        u = pull(t, Wt, β·o)
+        t = pull(h, mean of d, λ·o)        u = pull(t, Wt, (1 − (1−β)³)·o)
 
     Args:
         distances: d, shape (n, R): how far each fact is from what the coupling moves it to.
@@ -90,8 +90,10 @@ def gauss_plus(
     """
     is_open = openness(verdicts) * ~is_missing(verdicts).all(axis=1)
     own = pull(fact_uncertainty(verdicts), mean_over_references(distances), similarity * is_open)
+    # A pull fades near the line, so it takes more weight than version 1's mix for the same effect.
+    weight = (1 - (1 - smoothing) ** 3) * is_open
     # Rounded, or the solver's last digits would decide the ties that a filter rule should.
-    return pull(own, neighbours @ own, smoothing * is_open).round(12), own.round(12)
+    return pull(own, neighbours @ own, weight).round(12), own.round(12)
 
 
 def risk(uncertainty: Floats, weights: Coefficients | None = None) -> float:

@@ -5,6 +5,7 @@ reader's likeliest label, so a small change in a reading is a small change in th
 """
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 import numpy as np
 from scipy.special import softmax
@@ -24,41 +25,55 @@ Features = Mapping[str, Floats]
 def pair_features(readings: Floats, matches: Sequence[Match]) -> tuple[Features, Features]:
     """The features for support and for contradiction, each of shape (pairs,).
 
-    `readings` has the reader's probabilities of entailment, contradiction and neutral.
+    `readings` has shape (pairs, 2, 3): for the reference's own premise and for the pooled one, the
+    reader's probabilities of entailment, contradiction and neutral.
     """
 
     def column(name: str) -> Floats:
-        return np.array([getattr(match, name) for match in matches], dtype=np.float64)
+        return np.array(list(map(attrgetter(name), matches)), dtype=np.float64)
 
-    entailed, contradicted, neutral = readings.T
-    odds_for = np.log((entailed + _FLOOR) / (neutral + _FLOOR))
-    odds_against = np.log((contradicted + _FLOOR) / (neutral + _FLOOR))
+    def up_to(most: int, name: str) -> Floats:
+        return np.minimum(column(name), most) / most
+
+    entailed, contradicted, _ = readings.T
+    odds_for = np.log((entailed + _FLOOR) / (1 - entailed + _FLOOR))
+    odds_against = np.log((contradicted + _FLOOR) / (1 - contradicted + _FLOOR))
     cosine, coverage, near = column("cosine"), column("coverage"), column("near_coverage")
     agreed = np.array([np.mean([v.agreeing is not None for v in m.values] or 0) for m in matches])
     missing = np.array([any(v.agreeing is None for v in m.values) for m in matches], np.float64)
-    names = np.minimum(column("missing_names"), 2) / 2
+    words = column("consensus.words") + 1
     # A denial or a doubt has all of a fact's words, so there they count for nothing.
-    is_open = (1 - contradicted) * (1 - column("denies"))
-    on_topic = np.clip(cosine + near / 2, 0, 1)
-    shared = {"bias": np.ones(len(matches)), "clash": column("clash"), "missing_names": names}
+    is_open = (1 - contradicted[0]) * (1 - column("denies"))
+    shared = {
+        "bias": np.ones(len(matches)),
+        "clash": column("clash"),
+        "misplaced": column("misplaced"),
+        "missing_names": up_to(2, "missing_names"),
+        "any_unknown": up_to(1, "consensus.unknown"),
+        "unknown": column("consensus.unknown") / words,
+        "stray": column("consensus.stray") / words,
+        "unknown_name": up_to(1, "consensus.unknown_names"),
+        "unknown_value": up_to(1, "consensus.unknown_values"),
+        "omitted": up_to(2, "consensus.omitted"),
+        "other_basis": column("consensus.has_other_basis"),
+        "relative_fit": column("relative_fit") ** 2,
+        "length": np.log(words) - 1.5,
+    }
     support = shared | {
-        "odds": odds_for,
-        "odds_against": odds_against,
+        "own": odds_for[0],
+        "pooled": odds_for[1],
+        "pooled_against": odds_against[1],
+        "own_against": odds_against[0],
         "coverage": coverage * is_open,
         "near_coverage": near * is_open,
         "cosine": cosine * is_open,
         "agreed_values": agreed * is_open,
         "missing_value": missing,
-        "misplaced": column("misplaced"),
-        "denies": column("denies"),
     }
     contradiction = shared | {
-        "odds": odds_against,
-        "reading_on_topic": contradicted * on_topic,
-        "on_topic": on_topic,
-        "misplaced": column("misplaced"),
+        "own": odds_against[0],
+        "pooled": odds_against[1],
         "agreed_values": agreed,
-        "denies": column("denies") * near,
     }
     return support, contradiction
 

@@ -76,7 +76,7 @@ def check_facts(
     if not facts or not columns:
         return checked
     read, source = [references[i] for i in columns], anchor.source.text
-    prose = [fact for fact in facts if fact.code is None]
+    prose = [fact for fact in facts if fact.is_prose]
     if support is not None:
         support = [[row[i] for i in columns] for row in support]
         checked.yes_no[:, columns] = [[isinstance(cell, float) for cell in row] for row in support]
@@ -90,12 +90,13 @@ def check_facts(
         findings = _judge_whole(prose, anchor, read, embeddings, query, plan, models, run, support)
         is_exact = plan.checks_exactly and support is None
         judged = _with_marks(findings, matched, read, source, is_exact)
-    links = _check_links(anchor, read) if plan.checks_exactly and support is None else {}
+    links = check_links(anchor, read) if plan.checks_exactly and support is None else {}
     checked.links.extend(links)
 
     remaining = iter(judged)
     for row, fact in enumerate(facts):
-        parts = next(remaining) if fact.code is None else [_check_code(fact, read, source)]
+        parts = next(remaining) if fact.is_prose else []
+        parts += [] if fact.code is None else [_check_code(fact, read, source)]
         parts += [v for a, v in links.items() if anchor.claims[a.position].span == fact.span]
         found = of_fact(parts)
         checked.verdicts[row, columns] = found.probabilities
@@ -189,7 +190,8 @@ def _with_marks(
     return judged
 
 
-def _check_links(anchor: Answer, references: Sequence[Answer]) -> dict[Address, Verdicts]:
+def check_links(anchor: Answer, references: Sequence[Answer]) -> dict[Address, Verdicts]:
+    """The verdicts on each address that has a counterpart in the references."""
     checked = {}
     for address in anchor.addresses:
         found = [link_counterpart(address, anchor.addresses, r.addresses) for r in references]

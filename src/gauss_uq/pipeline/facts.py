@@ -6,13 +6,14 @@ from dataclasses import replace
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.answers import Answer
-from gauss_uq.pipeline.check import judge_claims
+from gauss_uq.pipeline.check import check_links, judge_claims
 from gauss_uq.pipeline.limits import check_response_facts
 from gauss_uq.pipeline.plan import Plan
 from gauss_uq.pipeline.retrieve import embed
 from gauss_uq.retrieval.counterparts import code_counterpart, is_checkable
 from gauss_uq.run import Run
 from gauss_uq.text import locate_facts
+from gauss_uq.text.pointers import is_pointer
 
 
 def decompose(answer: Answer, query: str | None, models: Models, run: Run) -> Answer:
@@ -72,6 +73,22 @@ def add_code_facts(
     # Code never takes an answer past the limit. What doesn't fit is listed as unchecked.
     room = models.settings.max_response_facts - len(facts)
     return sorted(facts + lines[:room], key=lambda fact: fact.span or (0, 0))
+
+
+def settle_pointers(
+    facts: list[AnchorFact], anchor: Answer, samples: Sequence[Answer], plan: Plan
+) -> list[AnchorFact]:
+    """A sentence that only points to a link is a fact only if the link can be checked."""
+    if anchor.source.facts is not None or not plan.checks_exactly or not anchor.addresses:
+        return facts
+    pointers = {claim.span for claim in anchor.claims if is_pointer(claim)}
+    others = [sample for sample in samples if sample.sentences and sample is not anchor]
+    checked = {anchor.claims[address.position].span for address in check_links(anchor, others)}
+    return [
+        replace(fact, is_pointer=fact.span in pointers)
+        for fact in facts
+        if fact.span not in pointers - checked
+    ]
 
 
 def _place(texts: list[str], anchor: Answer, run: Run) -> list[AnchorFact]:

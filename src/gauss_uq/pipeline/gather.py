@@ -10,7 +10,13 @@ from gauss_uq.pipeline.answers import Answer, draw, read_response
 from gauss_uq.pipeline.baselines import judge_for_luq, rate_own_facts
 from gauss_uq.pipeline.check import CheckedFacts, check_facts
 from gauss_uq.pipeline.evidence import AnchorEvidence, Evidence, Nodes, SampleEvidence
-from gauss_uq.pipeline.facts import add_code_facts, decompose, decompose_anchor, find_facts
+from gauss_uq.pipeline.facts import (
+    add_code_facts,
+    decompose,
+    decompose_anchor,
+    find_facts,
+    settle_pointers,
+)
 from gauss_uq.pipeline.limits import check_judge_pairs, check_sample_facts
 from gauss_uq.pipeline.parallel import parallel_map, side_by_side
 from gauss_uq.pipeline.plan import Plan, configured_models, plan_request
@@ -52,7 +58,8 @@ def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evid
     # Find the facts.
     facts = parallel_map(lambda anchor: find_facts(anchor, query, plan, models, run), anchors, run)
     facts = [
-        add_code_facts(*each, samples, models, run) for each in zip(facts, anchors, strict=True)
+        add_code_facts(settle_pointers(found, anchor, samples, plan), anchor, samples, models, run)
+        for found, anchor in zip(facts, anchors, strict=True)
     ]
     scored = [anchor for anchor, found in zip(anchors, facts, strict=True) if found]
     references = [s for s in samples if s.sentences and any(a is not s for a in scored)]
@@ -139,7 +146,7 @@ def _check_limits(
         check_sample_facts(len(reference.node_statements), reference.position or 0, models.settings)
     to_judge = sum(len(answer.sentences) for answer in luq_answers)
     if request.support is None:
-        to_judge += sum(fact.code is None for found in facts for fact in found)
+        to_judge += sum(fact.is_prose for found in facts for fact in found)
     check_judge_pairs(to_judge * plan.references, models.settings)
 
 

@@ -13,7 +13,6 @@ from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.marks import mark, mark_differences, mark_parts
 from gauss_uq.pipeline.retrieve import MatchedPart
 from gauss_uq.retrieval.counterparts import Counterpart
-from gauss_uq.retrieval.passages import Pair
 from gauss_uq.run import Run
 from gauss_uq.schema import Mark
 
@@ -36,18 +35,19 @@ class Verdicts:
 
 
 def read_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:
-    """The reader's entailment, contradiction and neutral for each match, shape (parts, R, 3)."""
-    pairs = [[m.pair and Pair(*m.pair) for m in part.matches] for part in parts]
+    """The reader's three probabilities for each match, alone and pooled: (parts, R, 2, 3)."""
+    pairs = [pair for part in parts for m in part.matches for pair in (m.pair, m.pooled)]
     with run.timed("judge"):
-        readings = reader.read((pair for row in pairs for pair in row if pair), run)
-    return np.array([[np.exp(readings[p]) if p else UNREAD for p in row] for row in pairs])
+        readings = reader.read(filter(None, pairs), run)
+    flat = np.array([np.exp(readings[pair]) if pair else UNREAD for pair in pairs])
+    return flat.reshape(len(parts), -1, 2, 3)
 
 
 def judge_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:
     """The version 2 judge: the reader, the head and the exact checks. Shape (parts, R, 2)."""
     readings = read_parts(parts, reader, run)
     matches = [match for part in parts for match in part.matches]
-    verdicts = head_verdicts(pair_features(readings.reshape(-1, 3), matches))
+    verdicts = head_verdicts(pair_features(np.concatenate(readings), matches))
     verdicts = overrule(verdicts, np.array([match.clash for match in matches]))
     verdicts[[match.is_verbatim for match in matches]] = _SUPPORTED
     return verdicts.reshape(len(parts), -1, 2)

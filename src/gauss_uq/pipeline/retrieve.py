@@ -10,8 +10,9 @@ from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.retrieval.index import wordings
 from gauss_uq.retrieval.keywords import stems_of
-from gauss_uq.retrieval.matches import Match, SearchTerms, match_part, search_terms
+from gauss_uq.retrieval.matches import Match, match_part
 from gauss_uq.retrieval.passages import Passage, Vectors
+from gauss_uq.retrieval.search_terms import SearchTerms, search_terms
 from gauss_uq.retrieval.subjects import find_subjects
 from gauss_uq.run import Run
 from gauss_uq.text import Claim
@@ -62,9 +63,10 @@ def match_facts(
     """Split each fact into its parts, and find what each reference has on each part."""
     with run.timed("retrieve"):
         given = frozenset(stems_of(query or ""))
+        said = given | stems_of(" ".join(anchor.sentences))
         parts = [
             [
-                search_terms(part, sentence, given)
+                search_terms(part, sentence, given, said)
                 for part in split_parts(fact, fact.span, anchor.source.text, len(facts) == 1)
             ]
             for fact, sentence in zip(facts, find_subjects([f.text for f in facts]), strict=True)

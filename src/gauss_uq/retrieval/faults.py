@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from gauss_uq.retrieval.index import ReferenceIndex
 from gauss_uq.retrieval.keywords import Keyword, keywords, stems_of
-from gauss_uq.retrieval.matches import Match, SearchTerms
+from gauss_uq.retrieval.matches import Match
+from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, agrees
 from gauss_uq.text import Span
 from gauss_uq.text.values import Value

@@ -17,7 +17,7 @@ from gauss_uq.text.sentences import is_finished
 from gauss_uq.text.values import Value, find_values
 from gauss_uq.text.words import is_clause, length_in_words
 
-WIDE_WORDS, NARROW_WORDS = 100, 45
+_PREMISE_WORDS = 35
 _LONGEST_EXCERPT = 90  # words; a longer sentence is indexed in overlapping windows
 _CONTEXT_WEIGHT = 0.3
 _CANDIDATES = 16
@@ -150,21 +150,20 @@ class ReferenceIndex:
         order = np.argsort(-fit, kind="stable")[:_CANDIDATES]
         return dict(zip(order.tolist(), fit[order].tolist(), strict=True))
 
-    def choose(
-        self, ranked: dict[int, float], stems: Set[str], needed: Sequence[int], wide: bool
-    ) -> list[int]:
+    def qualified(self, index: int) -> list[int]:
+        """The excerpt, with the next if that takes it back or makes an exception."""
+        is_qualified = retraction_after(self._texts, index) or self._starts(_QUALIFIES, index + 1)
+        return [index, index + 1] if is_qualified else [index]
+
+    def choose(self, ranked: dict[int, float], stems: Set[str], needed: Sequence[int]) -> list[int]:
         """The excerpts to read, in the order of the text.
 
         The best comes with the sentence that qualifies it. Then, while there is room, come
-        `needed`, those that add a word of the claim, and the best one's neighbours. A wide premise
-        is filled up with the next best.
+        `needed`, those that add a word of the claim, and the one that the best refers back to.
         """
         best = next(iter(ranked))
-        chosen = {best}
-        if retraction_after(self._texts, best) or self._starts(_QUALIFIES, best + 1):
-            chosen.add(best + 1)
-        room = WIDE_WORDS if wide else NARROW_WORDS
-        room -= sum(length_in_words(self._texts[index]) for index in chosen)
+        chosen = set(self.qualified(best))
+        room = _PREMISE_WORDS - sum(length_in_words(self._texts[index]) for index in chosen)
 
         def add(index: int) -> None:
             nonlocal room
@@ -183,8 +182,6 @@ class ReferenceIndex:
                 add(index)
         if best and (self._starts(_REFERS_BACK, best) or self._starts(_QUALIFIES, best)):
             add(best - 1)
-        for index in ranked if wide else ():
-            add(index)
         return sorted(chosen)
 
     def premise(self, texts: dict[int, str]) -> str:

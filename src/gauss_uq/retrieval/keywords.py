@@ -22,6 +22,14 @@ _STOP_WORDS = word_set(
     later including get usually typically generally often roughly approximately need make sure"""
 )
 _LONGEST_STEMMED = 40
+_PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "night": "day", "weekly": "week"}
+_PERIODS |= {"monthly": "month", "yearly": "year", "annual": "year", "annually": "year"}
+_BASIS = re.compile(
+    r"(?i)(?:\b(?:per|each|every) |(?<=\d)/)(?P<count>(?:\d{1,3}|two|three|four|five|other)[ -])?"
+    r"(?P<unit>[a-z]{2,20})|\b"
+    r"(?P<period>(?<=\ba )(?:day|night|week|month|year)|(?<=\ban )hour"
+    r"|(?:hour|dai|night|week|month|year|annual)ly|annual)\b"
+)
 
 
 class Keyword(NamedTuple):
@@ -40,6 +48,15 @@ def keywords(text: str) -> Iterator[Keyword]:
 
 def stems_of(text: str) -> set[str]:
     return {keyword.stem for keyword in keywords(text)}
+
+
+def bases_of(text: str) -> set[str]:
+    """What things are counted by: "year" for "annual" and "a year", and "claim" for "per claim"."""
+    bases = set()
+    for found in _BASIS.finditer(text):
+        word = (found["unit"] or found["period"]).lower()
+        bases.add("several " * bool(found["count"]) + _stem(_PERIODS.get(word, word)))
+    return bases - {""}
 
 
 @lru_cache(maxsize=50_000)

@@ -3,26 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
-from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gauss_uq.retrieval.consensus import Consensus, find_consensus
 from gauss_uq.retrieval.index import ReferenceIndex
-from gauss_uq.retrieval.keywords import Keyword, keywords, stems_of
-from gauss_uq.retrieval.subjects import Sentence
-from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, ValueCheck, check_value, respelt
-from gauss_uq.text import without_citations
-from gauss_uq.text.parts import Part
-from gauss_uq.text.values import Kind, Value, find_values
+from gauss_uq.retrieval.passages import Pair
+from gauss_uq.retrieval.premises import to_pair
+from gauss_uq.retrieval.search_terms import SearchTerms
+from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, ValueCheck, check_value
 
-# The reader does far better on a wide premise, which costs twice as much. So it reads widely the
-# few references that fit a part best, and the others narrowly or, if they are far off, not at all.
-_READ_WIDELY = 3
-_LEAST_FIT, _LEAST_FIT_OF_THE_REST = 0.35, 0.75
+# The few references that fit a part best are read unless they are far off, and the rest if they
+# are close. The best are also read together: the reader errs less when told one thing in four ways.
+_POOLED = 4
+_LEAST_FIT, _LEAST_FIT_OF_THE_REST = 0.35, 0.65
 _WORTH_READING = 0.3  # a rival's closeness
-_MOST_VALUES = 24
 _NEGATION = re.compile(
     r"(?i)\b(?:not|no|never|none|nobody|nothing|neither|nor|cannot|without|lack\w*|exclud\w+"
     r"|except|avoid|instead of|rather than)\b|n['’]t\b"
@@ -31,26 +27,6 @@ _DOUBT = re.compile(
     r"(?i)\b(?:whether|unknown|unclear|uncertain|unconfirmed|unproven|myth|misconception|false"
     r"|untrue|debunked|rumou?r\w*|alleged\w*|supposedly|den(?:y|ies|ied)|doubt\w*)\b"
 )
-
-
-@dataclass(frozen=True)
-class SearchTerms:
-    """A part, ready to be looked for.
-
-    Attributes:
-        sentence: The fact that it is a part of, with its subject.
-        values: The values in its own words, other than addresses of links.
-        words: Its other keywords, less those that the query gave or that name the subject.
-        given: The stems of the query, which a reference needn't repeat.
-    """
-
-    part: Part
-    sentence: Sentence
-    values: tuple[Value, ...]
-    words: tuple[Keyword, ...]
-    stems: frozenset[str]
-    context: frozenset[str]
-    given: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -67,12 +43,15 @@ class Match:
         values: A check for each of its values.
         clash: From 0 to 1, how surely the reference lacks a value and has another in its place.
         misplaced: The same, for a value that the reference has only further off.
+        consensus: What all the references together show.
         is_verbatim: The reference has the part's fact word for word, so nothing is read.
         denies: Only one of the part and the best excerpt has a negation, or a doubt.
+        pooled: The best excerpts of several references, to read together; None if `pair` is.
+        relative_fit: How well it fits the part, from 0 to 1, beside the reference that fits best.
     """
 
     best: int
-    pair: tuple[str, str] | None
+    pair: Pair | None
     cosine: float
     coverage: float
     near_coverage: float
@@ -81,7 +60,10 @@ class Match:
     clash: float
     misplaced: float
     denies: bool
+    consensus: Consensus
     is_verbatim: bool = False
+    pooled: Pair | None = None
+    relative_fit: float = 0.0
 
     def excerpt_to_quote(self, contradicts: bool) -> int:
         """The one with the value that decides, or else the best."""
@@ -90,26 +72,6 @@ class Match:
         else:
             places = [check.agreeing for check in self.values]
         return next((place for place in places if place is not None), self.best)
-
-
-def search_terms(part: Part, sentence: Sentence, given: frozenset[str]) -> SearchTerms:
-    found = find_values(part.text)
-    cited = stems_of(part.text) - stems_of(without_citations(part.text))
-    in_values = {at for value in found for at in range(*value.span)}
-    own = [k for k in keywords(part.text) if k.span[0] not in in_values and k.stem not in cited]
-    values = [v for v in found if v.kind is not Kind.URL and cited.isdisjoint(stems_of(v.text))]
-    known = given | stems_of(sentence.subject or "")
-    words = [word for word in own if word.stem not in known]
-    statement = respelt(part.statement, find_values(part.statement), ())
-    return SearchTerms(
-        part=replace(part, statement=statement),
-        sentence=sentence,
-        values=tuple(values[:_MOST_VALUES]),
-        words=tuple(words if words or values else own),
-        stems=frozenset(stems_of(statement)),
-        context=frozenset(stems_of(f"{part.context} {sentence.subject or ''}")),
-        given=given,
-    )
 
 
 def match_part(
@@ -125,13 +87,37 @@ def match_part(
         repeated: The excerpt in which the reference has the part's fact word for word, if any.
     """
     ranks = [i.rank(terms.stems, terms.context, c) for i, c in zip(indexes, cosines, strict=True)]
-    fits = sorted({max(ranked.values()) for ranked in ranks}, reverse=True)
-    wide_from = max(min(fits[:_READ_WIDELY], default=0), _LEAST_FIT)
-    return [
-        _match(terms, index, ranked, cosine, max(ranked.values()) >= wide_from)
+    fits = [max(ranked.values()) for ranked in ranks]
+    read_from = min(max(sorted(set(fits))[-_POOLED:][0], _LEAST_FIT), _LEAST_FIT_OF_THE_REST)
+    checks = [
+        [check_value(value, terms.values, index, ranked) for value in terms.values]
+        for index, ranked in zip(indexes, ranks, strict=True)
+    ]
+    consensus = find_consensus(terms, indexes, ranks, checks)
+    matches = [
+        _match(terms, indexes[r], ranks[r], cosines[r], checks[r], consensus, read_from)
         if excerpt is None
         else _verbatim(terms, excerpt)
-        for index, ranked, cosine, excerpt in zip(indexes, ranks, cosines, repeated, strict=True)
+        for r, excerpt in enumerate(repeated)
+    ]
+    if all(match.pair is None for match in matches):
+        return matches
+    # A minority with another value would make the reader doubt what the rest bear out.
+    agreeing = sum(
+        bool(m.values) and all(v.agreeing is not None for v in m.values) for m in matches
+    )
+    is_outvoted = sum(match.clash >= PLAIN_RIVAL for match in matches) <= agreeing
+    # By text among equal fits, so that the references' order decides nothing.
+    passages = {
+        (-fit, index.excerpts[match.best].titled): (index, index.qualified(match.best))
+        for fit, index, match in zip(fits, indexes, matches, strict=True)
+        if fit >= read_from and not (is_outvoted and match.clash >= PLAIN_RIVAL)
+    }
+    best = [passages[key] for key in sorted(passages)[:_POOLED]]
+    pooled = to_pair(terms, best) if best else None
+    return [
+        replace(match, pooled=pooled, relative_fit=fit / max(fits)) if match.pair else match
+        for match, fit in zip(matches, fits, strict=True)
     ]
 
 
@@ -147,6 +133,7 @@ def _verbatim(terms: SearchTerms, excerpt: int) -> Match:
         clash=0.0,
         misplaced=0.0,
         denies=False,
+        consensus=Consensus(),
         is_verbatim=True,
     )
 
@@ -156,10 +143,11 @@ def _match(
     index: ReferenceIndex,
     ranked: dict[int, float],
     cosines: NDArray[np.float32],
-    wide: bool,
+    checks: Sequence[ValueCheck],
+    consensus: Consensus,
+    read_from: float,
 ) -> Match:
     best = next(iter(ranked))
-    checks = [check_value(value, terms.values, index, ranked) for value in terms.values]
     found = [index.has(word.stem) for word in terms.words]
     found += [check.agreeing is not None for check in checks]
     wording = {stem for stem in terms.stems if not stem[0].isdigit()}
@@ -177,16 +165,15 @@ def _match(
         c.agreeing for c in checks
     ]
     needed = [place for place in places if place is not None]
-    pair = None
-    if wide or ranked[best] >= _LEAST_FIT_OF_THE_REST:
-        pair = _pair(terms, index, index.choose(ranked, terms.stems, needed, wide))
+    chosen = index.choose(ranked, terms.stems, needed)
     statement, excerpt = terms.part.statement, index.excerpts[best].titled
     return Match(
         best=best,
-        pair=pair,
+        pair=to_pair(terms, [(index, chosen)]) if ranked[best] >= read_from else None,
         cosine=float(cosines.max()),
         coverage=(sum(found) + 0.25) / (len(found) + 0.5),
         near_coverage=share_in(best),
+        consensus=consensus,
         missing_names=sum(word.is_name and not index.has(word.stem) for word in terms.words),
         values=tuple(checks),
         clash=max((strength(c) for c in checks if c.agreeing is None), default=0.0),
@@ -195,51 +182,6 @@ def _match(
             bool(cue.search(statement)) != bool(cue.search(excerpt)) for cue in (_NEGATION, _DOUBT)
         ),
     )
-
-
-def _pair(terms: SearchTerms, index: ReferenceIndex, chosen: list[int]) -> tuple[str, str]:
-    part, fact = terms.part, terms.sentence
-    hypothesis = part.statement
-    has_pronoun = bool(fact.pronoun) and hypothesis.startswith(fact.text[: fact.span[1]])
-    # Two pronouns are read as one subject, which is wrong where the reference has several.
-    subjects = {index.sentences[excerpt].subject for excerpt in chosen} - {None}
-    is_known = any(sentence.subject == fact.subject for sentence in index.sentences)
-    if has_pronoun and is_known and subjects - {fact.subject}:
-        hypothesis, has_pronoun = replace(fact, text=hypothesis).naming(fact.subject), False
-    texts = {}
-    for excerpt in chosen:
-        sentence = index.sentences[excerpt]
-        text = respelt(sentence.text, index.values(excerpt), terms.values)
-        is_cut_off = sentence.pronoun and not has_pronoun and excerpt - 1 not in chosen
-        if is_cut_off and text.startswith(sentence.text[: sentence.span[1]]):
-            text = replace(sentence, text=text).naming(sentence.subject)
-        texts[excerpt] = text
-    premise = index.premise(texts)
-    # A label counts only where the reference has its words: "Children" does, "Why it works" not.
-    if (label := stems_of(part.label)) and label <= stems_of(premise):
-        hypothesis = f"{part.label}: {hypothesis}"
-    topic = _unspoken_topic(terms, premise)
-    if not (terms.given or has_pronoun or any(map(_is_name, subjects))):
-        topic = fact.subject if _is_name(fact.subject) and fact.subject not in premise else ""
-    if topic:
-        premise = f"About {topic}: {premise}"
-    return premise, hypothesis
-
-
-def _is_name(subject: str | None) -> TypeGuard[str]:
-    return subject is not None and not subject.split()[-1].islower()
-
-
-def _unspoken_topic(terms: SearchTerms, premise: str) -> str:
-    """The part's subject, if it comes from the query and the premise takes it for granted."""
-    statement = terms.part.statement
-    run = list(takewhile(lambda word: word.stem in terms.given, keywords(statement)))[:2]
-    if not run or len(run) == len(terms.stems) or {w.stem for w in run} <= stems_of(premise):
-        return ""
-    topic = statement[run[0].span[0] : run[-1].span[1]]
-    has_article = statement[: run[0].span[0]] in ("The ", "Your ", "A ", "An ", "For ")
-    is_subject = topic in (terms.sentence.subject or "") or (len(run) > 1 and topic.count(" ") == 1)
-    return topic if has_article or (is_subject and run[0].span[0] == 0) else ""
 
 
 def _ramp(value: float, low: float, high: float) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gauss_uq.retrieval.index import ReferenceIndex
+from gauss_uq.retrieval.keywords import stems_of
 from gauss_uq.text.values import Kind, Relation, Value, closeness, compare_values, find_values
 
 _LIST_GAP = re.compile(r",? (?:and |or )?")
@@ -92,6 +93,9 @@ def respelt(text: str, found: Sequence[Value], claimed: Sequence[Value]) -> str:
 
 
 def _says_the_same(value: Value, other: Value, beside: Sequence[Value]) -> bool:
+    # A sign belongs to the claim: a sample's "$5 discount" must not become "+$5".
+    if value.text[0] in "+-−±" or stems_of(value.text) == stems_of(other.text):
+        return False
     relation = compare_values(value, other)
     if relation is not Relation.CONSISTENT:
         return relation is Relation.EQUAL

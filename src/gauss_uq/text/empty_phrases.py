@@ -33,7 +33,9 @@ _REFERRAL_WORDS = (
         "provide give doctor physician pharmacist provider vet veterinarian lawyer attorney "
         "solicitor accountant advisor adviser planner specialist professionals technician counsel "
         "source sources documentation website need require unique particular get regarding applies "
-        "rules laws vary"
+        "rules laws vary first take taking medicines medications symptoms persist worsen continue "
+        "policy documents terms conditions full label prescription dose follow read "
+        "support team customer service hr department status eligibility anything else"
     )
 )
 _REFERS = re.compile(
@@ -42,7 +44,9 @@ _REFERS = re.compile(
     r"|physician|pharmacist|provider|vet|veterinarian"
     r"|lawyer|attorney|solicitor|accountant|advis[eo]r|planner|specialist|technician|expert|counsel"
     r"|advice|official)\b|\b(?:professional|doctor|pharmacist|lawyer|attorney|accountant"
-    r"|advis[eo]r) can (?:give|provide|help|confirm)"
+    r"|advis[eo]r|department|team) can (?:give|provide|help|confirm)"
+    r"|\bcontact\b.*\bif you have (?:\w+ ){0,2}(?:questions|concerns)"
+    r"|\b(?:check|read|follow)\b.*\byour (?:own )?(?:policy|prescription|label|doctor)"
 )
 _DISCLAIMER_WORDS = (
     _REFERRAL_WORDS
@@ -58,7 +62,7 @@ _DISCLAIMS = re.compile(
     r"(?:\bnot|n't|\bnothing|\bnone|\bno|rather than)\b.*\b(?:advice|substitute|replace"
     r"|replacement)\b|\b(?:informational|educational|information|reference) purposes|^i am not an? "
     r"|\b(?:this|the above|these) (?:is|are) (?:only |just )?(?:an? )?general (?:information|guid"
-    r"|advice|overview)"
+    r"|advice|overview)|^this is (?:only |just )?an? (?:summary|overview)\W*$"
 )
 _FEELING_WORDS = _GRAMMAR | word_set(
     "sounds sound seems feel feels feeling understand understandable know see imagine hear realize "

@@ -277,7 +277,9 @@ class _Scanner:
                 self._links.append((label, defined.target, defined.span))
                 self._pair(opener, (start, end := named.end() if named else end), is_title=False)
                 return end
-        if end - start > 1:
+        # Straight after a word, two brackets are a formula or an index: "k[RX][Nu]".
+        follows_word = self._source[max(opener[0] - 1, 0) : opener[0]].isalnum()
+        if end - start > 1 and not (follows_word and self._source[start + 1] == "["):
             self._pair(opener, (start, end), is_title=False)
         return end
 

@@ -26,9 +26,12 @@ _TOKEN = re.compile(r"\w+|\S")
 _LONGEST_MARKUP = 600  # characters between two words of plain text, such as a link's target
 _TICKS = dict.fromkeys("✅✓✔☑", "yes") | dict.fromkeys("❌✗✘✖", "no")
 _LISTS_ATTRIBUTES = word_set("feature features attribute property aspect metric criteria category")
+_DESCRIBES = word_set("how what why description details notes note meaning explanation summary")
+_THIRD_PERSON = re.compile(r"[A-Za-z]+[^\Wsu]s")
 _ASIDES = word_set("tip tips warning important caution example bonus reminder")
 _DANGLING = AUXILIARIES | word_set("to of for by with include includes including not never")
 _REVERSES = re.compile(r"(?i)\b(?:not|never|avoid|don['’]?ts?|myths?|misconceptions?|mistakes)\b")
+_CODE_NAME = re.compile(r"\w+[._(][\w)]")
 _YEAR = re.compile(r"(?:1\d|20)\d\d")
 _SHORT_ANSWER, _LONGEST_PHRASE = 4, 8  # words
 
@@ -66,6 +69,8 @@ def split_parts(claim: Claim, span: Span | None, source: str, is_alone: bool) ->
     label, body = _label_of(text)
     clauses = split_clauses(body)
     title = claim.titles[0] if claim.titles else ""
+    if is_clause(opening := title.rpartition(", ")[0]):  # it is checked as a fact of its own
+        title = title[len(opening) + 2 :]
     if not label and _needs_title(text, title):
         return [Part(_as_sentence(f"{title}: {text}"), text, span, titles)]
     # A label with a figure claims something, and one before a mere phrase is its subject.
@@ -127,9 +132,18 @@ def read_cells(row: Claim) -> Iterator[tuple[Cell, str]]:
 
 
 def _cell_sentence(subject: str, attribute: str, value: str) -> str:
-    if value.lower() in ("yes", "no"):
-        return _as_sentence(f"{subject} has {'no ' * (value.lower() == 'no')}{_lowered(attribute)}")
-    return _as_sentence(f"For {subject}, the {_lowered(attribute)} is {_lowered(value)}")
+    attribute = _lowered(attribute)
+    if attribute in _DESCRIBES:
+        return _as_sentence(f"{subject}: {value}")
+    if value.lower() not in ("yes", "no"):
+        return _as_sentence(f"For {subject}, the {attribute} is {value}")
+    is_denied = value.lower() == "no"
+    verb, _, rest = attribute.partition(" ")
+    if verb.lower() in AUXILIARIES:
+        return _as_sentence(f"{subject} {verb.lower()} {'not ' * is_denied}{rest}")
+    if rest and _THIRD_PERSON.fullmatch(verb) and rest.split()[0] not in ("of", "per", "and"):
+        return _as_sentence(f"{subject} {'never ' * is_denied}{verb.lower()} {rest}")
+    return _as_sentence(f"{subject} has {'no ' * is_denied}{attribute}")
 
 
 def source_spans(plain: str, ranges: list[Span], source: str, within: Span) -> list[Span | None]:
@@ -174,4 +188,5 @@ def _lowered(text: str) -> str:
 
 def _as_sentence(text: str) -> str:
     text = without_citations(text).rstrip(":：,; ") or text
-    return capitalised(text if is_finished(text) or not text[-1:].isascii() else f"{text}.")
+    text = text if is_finished(text) or not text[-1:].isascii() else f"{text}."
+    return text if _CODE_NAME.match(text) else capitalised(text)

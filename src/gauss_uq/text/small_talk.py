@@ -123,6 +123,7 @@ CHAT = re.compile(
     r"|could) (?:not )?"
     r"be (?:\w{2,12} )?(?:(?:in)?accurate|outdated|out of date|incomplete|up.to.date)\b"
     r"|have a (?:great|nice|good|wonderful|lovely) (?:day|one|time|trip|evening|weekend|rest of)\b"
+    r"|have an? (?:great|nice|good|wonderful|lovely|safe|pleasant|enjoyable) [a-z]{2,12}\W*$"
     r"|(?:let me|let's|i will) (?:explain|break|think|take a|dive|walk|look|summari[sz]e|try|help"
     r"|tell you|give you|do my best|explore|go through)\b"
     r"|i (?:may|might|could) be (?:wrong|mistaken)\b|i am (?:just |only )?an? (?:ai"

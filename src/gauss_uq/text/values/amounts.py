@@ -7,7 +7,14 @@ from typing import NamedTuple
 from gauss_uq.text.values.context import is_plural, read_bound, word_after, word_set, words_before
 from gauss_uq.text.values.figures import CARDINALS, ORDINALS, Figure, add_part, read_figure
 from gauss_uq.text.values.unit_names import SYMBOLS
-from gauss_uq.text.values.units import DURATIONS, Unit, is_money, ratio, read_rate, read_unit
+from gauss_uq.text.values.units import (
+    DURATIONS,
+    Unit,
+    is_money,
+    ratio,
+    read_rate,
+    read_unit,
+)
 from gauss_uq.text.values.value import Amount, Form, Kind, Value, value_at
 
 
@@ -140,7 +147,7 @@ def _read_term(text: str, start: int) -> _Term | None:
     if below := _BELOW_ZERO.match(text, end):
         number, end = -abs(number), below.end()
     readings, per = (unit.readings, unit.per) if unit else ((), ())
-    rate, end = read_rate(text, end)
+    rate, end = read_rate(text, end, is_price=any(map(is_money, readings[:1])))
     amount = Amount(number, number, figure.step, figure.form, readings, per + rate)
     return _Term(amount, start, end, figure.scale)
 

@@ -89,7 +89,9 @@ def _read_spelling(text: str, start: int) -> tuple[str, int] | None:
     return None
 
 
-def read_rate(text: str, position: int) -> tuple[tuple[tuple[float, str], ...], int]:
+def read_rate(
+    text: str, position: int, is_price: bool = False
+) -> tuple[tuple[tuple[float, str], ...], int]:
     """The denominators at `position` ("/kg/day", "per 100 g", "a month", "daily") and their end."""
     per: list[tuple[float, str]] = []
     start = end = position
@@ -103,7 +105,8 @@ def read_rate(text: str, position: int) -> tuple[tuple[tuple[float, str], ...], 
         counted = "per" in link[0] or text.endswith(("mg", "mcg", "µg", " L"), 0, position)
         count = read_figure(text, link.end()) if counted and not link[1] else None
         unit = read_unit(text, count.end if count else link.end())
-        if unit and unit.readings and not (link[1] and unit.readings[0] not in DURATIONS):
+        # "A" and "each" make a rate only of a duration, or after a price: "$0.62 a mile".
+        if unit and unit.readings and (is_price or not link[1] or unit.readings[0] in DURATIONS):
             per.append(((count.value if count else 0) or 1.0, unit.readings[0]))
             position = end = unit.end
         elif other := _OTHER_PER.match(text, position):

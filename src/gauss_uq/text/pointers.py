@@ -1,0 +1,25 @@
+"""Sentences that only point to a link, such as "See the docs for more"."""
+
+from gauss_uq.text.claims import Claim
+from gauss_uq.text.values import Kind, find_values
+from gauss_uq.text.words import FUNCTION_WORDS, has_digit, is_clause, word_set, words_of
+
+_POINTING_WORDS = FUNCTION_WORDS | word_set(
+    "see visit read check out find learn refer consult go look click follow please also more here "
+    "further full complete all additional official latest detail details detailed information info "
+    "available found listed documented described explained our your page pages site website link "
+    "doc docs documentation guide guides reference manual article advisory instructions help "
+    "online list source sources terms policy examples faq center centre"
+)
+
+
+def is_pointer(claim: Claim) -> bool:
+    """Whether the claim has a link, and says no more than where to look."""
+    labels = [link.label for link in claim.links]
+    addresses = [value.text for value in find_values(claim.text) if value.kind is Kind.URL]
+    if not labels + addresses or any(is_clause(each) or has_digit(each) for each in labels):
+        return False
+    rest = claim.text
+    for piece in labels + addresses:
+        rest = rest.replace(piece, " ")
+    return set(words_of(rest.lower())) <= _POINTING_WORDS
