@@ -9,7 +9,7 @@ from fit_examples import Example
 from scipy.special import log_expit, logit
 
 from gauss_uq.method.aggregation import fact_features, fact_logits
-from gauss_uq.models.head import head_verdicts, overrule, pair_features
+from gauss_uq.models.head import clashes_of, head_verdicts, overrule, pair_features
 
 _SURE = 0.9  # a reading this sure, that agrees with the label, is taken as the pair's verdict
 _TINY = 1e-3
@@ -40,10 +40,14 @@ class Batch:
         self.facts = facts
         self.readings = np.concatenate([fact.readings for fact in facts])
         self.least = self.readings.min(axis=2)
+        self.is_silent = self.readings[..., 2].min(axis=2) > _SURE
         matches = [match for fact in facts for part in fact.parts for match in part.matches]
         self.features = pair_features(np.concatenate(self.readings), matches)
-        self.clashes = np.array([match.clash for match in matches])
+        self.clashes = clashes_of(np.concatenate(self.readings), matches)
         self.is_verbatim = np.array([match.is_verbatim for match in matches])
+        self.lacks_words = np.reshape(
+            [m.consensus.unknown > 0 for m in matches], self.is_silent.shape
+        )
         self.sizes = [len(fact.parts) for fact in facts]
         self.starts = np.cumsum([0, *self.sizes[:-1]])
         self.is_wrong = np.array([fact.is_wrong for fact in facts])
@@ -73,6 +77,7 @@ class Batch:
         if not self.sound.size:
             return np.empty(0)
         if_right = np.where(self.least[..., 0] > _SURE, support, 1 - against)
+        if_right = np.where(self.is_silent & self.lacks_words, 1 - support - against, if_right)
         if_wrong = np.where(self.least[..., 1] > _SURE, against, 1 - support)
         return _surprise(np.where(self.wrong_parts[:, None], if_wrong, if_right))[self.sound]
 

@@ -28,7 +28,7 @@ from gauss_uq.run import Run
 
 PLANTED = [Path(__file__).with_name(name) for name in ("chat.jsonl", "faults.jsonl")]
 BIOGRAPHIES = {"wikibio": (60, 10), "factscore": (40, 2)}  # rows and samples
-WRONG_WEIGHT = 2.0  # a missed error is worse than a false alarm
+WRONG_WEIGHT = 1.5  # a missed error is worse than a false alarm
 SHARES = {"planted": 1.0, "wikibio": 1.0, "factscore": 0.4, "pairs": 0.4, "meaning": 0.2}
 RIDGE = 2e-4
 
@@ -38,10 +38,13 @@ _BOUNDS = {
     "support": dict.fromkeys(
         ["own", "pooled", "coverage", "near_coverage", "agreed_values"], _RISING
     )
-    | dict.fromkeys(["clash", "missing_names", "missing_value", "misplaced"], _FALLING),
-    "contradiction": dict.fromkeys(
-        ["own", "pooled", "clash", "reading_on_topic", "misplaced"], _RISING
-    ),
+    | dict.fromkeys(
+        ["clash", "missing_names", "misplaced", "own_against", "pooled_against"], _FALLING
+    )
+    | dict.fromkeys(["any_unknown", "unknown", "unknown_name", "unknown_value"], _FALLING)
+    | {"missing_figure": (None, -1)},
+    "contradiction": dict.fromkeys(["own", "pooled", "clash", "misplaced"], _RISING)
+    | dict.fromkeys(["missing_names", "unknown_name", "relative_fit"], _RISING),
     "fact": dict.fromkeys(["mean_contradiction", "share_of_contradiction"], _RISING)
     | dict.fromkeys(["best_support", "second_support", "mean_support"], _FALLING)
     | {"log_mean_support": _FALLING},

@@ -34,7 +34,7 @@ def test_a_link_with_no_counterpart_is_listed_and_not_flagged(scorer):
 
 @pytest.mark.parametrize(
     "claim",
-    ["See [aspirin cures cancer](https://example.com/a).", "Refunds are free at example.com/a."],
+    ["See [aspirin is safe](https://example.com/a).", "Refunds are free at example.com/a."],
 )
 def test_a_claim_beside_a_link_is_still_a_fact(scorer, claim):
     result = scorer.score(response=f"{PLAN} {claim}", samples=[PLAN, PLAN])

@@ -36,7 +36,7 @@ def test_a_tie_in_the_reading_is_no_cliff_and_no_support(matches):
     tied = [np.full((1, 2, 3), [e, 0.87 - e, 0.13]) for e in (0.47, 0.44, 0.43, 0.40)]
     found = np.concatenate([scores(readings, matches[:1]) for readings in tied])
     assert np.abs(np.diff(found)).max() < 0.1
-    assert found.min() > 0.5
+    assert head_verdicts(pair_features(tied[0], matches[:1]))[0, 0] < 0.5
 
 
 def test_a_plain_clash_overrules_any_judge_but_fills_no_gap():

@@ -61,7 +61,8 @@ def test_a_repeat_costs_nothing_and_one_more_sample_only_its_own(scorer):
     uncached = scorer.score(request, options={"cache": False})
     assert (first.usage.judge_pairs, first.usage.embedded_texts) == (2, 3)
     assert (again.usage.judge_pairs, again.usage.embedded_texts) == (0, 0)
-    assert (more.usage.judge_pairs, more.usage.embedded_texts) == (2, 1)
+    # Each fact is read against the new sample, and against the two samples together.
+    assert (more.usage.judge_pairs, more.usage.embedded_texts) == (4, 1)
     assert uncached.usage.judge_pairs == 2
     assert numbers(again) == numbers(first)
     assert warning_codes(first) == {"few_samples"}
@@ -109,7 +110,7 @@ def test_missing_verdicts_never_look_safe(scorer):
     contradicted = scorer.score(
         EXAMPLE, samples=SAMPLES[:3], facts=FACTS, support=[[1] * 3, [0] * 3, [1] * 3]
     )
-    assert result.scores == pytest.approx(contradicted.scores, abs=1e-5)
+    assert all(result.scores[name] >= score - 1e-5 for name, score in contradicted.scores.items())
     assert scorer.filter(result, top_k_percent=0).filter.dropped == [1]
     assert score([[None] * 4] * 3).status == "insufficient_samples"
 

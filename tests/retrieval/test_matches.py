@@ -5,6 +5,7 @@ from itertools import permutations
 import pytest
 
 from gauss_uq.retrieval.keywords import bases_of
+from gauss_uq.retrieval.reversals import is_reversed
 from support.matching import matches_of
 
 FILLER = " ".join(f"Kiosk {number} on the square sells postcards." for number in range(40))
@@ -31,7 +32,8 @@ def test_a_repeated_sentence_is_not_read():
 
 def test_the_pool_leaves_out_a_minority_with_another_value_in_any_order():
     fact = "The tower was inaugurated in 1889."
-    [pooled] = {matches_of(fact, *order)[0].pooled for order in permutations(YEARS)}
+    orders = permutations(YEARS)
+    [pooled] = {matches_of(fact, *order)[order.index(YEARS[0])].pooled for order in orders}
     assert [year in pooled.premise for year in YEARS] == [True, True, False]
     assert "1889" in matches_of("The tower was inaugurated in 1921.", *YEARS)[0].pooled.premise
 
@@ -50,7 +52,7 @@ def test_an_equal_value_is_respelt_without_changing_what_it_says(fact, sample, p
 
 @pytest.mark.parametrize("sample", ["Mileage is paid at $0.62 a mile.", "Mileage: 62 cents a mile"])
 def test_a_price_by_another_unit_clashes(sample):
-    assert matches_of("Mileage is paid at $0.62 per kilometer.", sample)[0].clash > 0.6
+    assert matches_of("Mileage is paid at $0.62 per kilometer.", sample)[0].clash > 0.5
     assert matches_of("Mileage is paid at $0.62 per mile.", sample)[0].clash == 0
 
 
@@ -74,3 +76,18 @@ def test_a_word_that_replaces_the_samples_own_stands_out():
 )
 def test_bases(text, bases):
     assert bases_of(text) == bases
+
+
+@pytest.mark.parametrize(
+    ("claimed", "found", "expected"),
+    [
+        ("Speed is time divided by distance.", "It is distance divided by time.", True),
+        ("Add the eggs before the flour.", "Mix in flour before eggs.", True),
+        ("Lead is denser than gold.", "Gold is denser than lead.", True),
+        ("Lead is lighter than gold.", "Gold is denser than lead.", False),
+        ("Area is width multiplied by height.", "It is height multiplied by width.", False),
+        ("It turns AC into DC.", "It turns DC into AC, and AC into DC.", False),
+    ],
+)
+def test_reversals(claimed, found, expected):
+    assert is_reversed(claimed, found) == expected

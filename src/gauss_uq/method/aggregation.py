@@ -19,6 +19,8 @@ def fact_features(verdicts: Floats) -> dict[str, Floats]:
     """Each of shape (n,). A missing verdict gives no support, and its fact's mean contradiction."""
     judged = ~is_missing(verdicts)
     support, against = (np.where(judged, verdicts[..., side], 0) for side in (0, 1))
+    # Half-sure support from many references is less than sure support from half of them.
+    support = support**2 / (support**2 + (1 - support) ** 2)
     mean_support = mean_over_references(support)
     mean_against = mean_over_references(against) / np.maximum(judged.mean(axis=1), 1e-9)
     ranked = np.sort(support, axis=1)

@@ -40,7 +40,6 @@ def pair_features(readings: Floats, matches: Sequence[Match]) -> tuple[Features,
     odds_against = np.log((contradicted + _FLOOR) / (1 - contradicted + _FLOOR))
     cosine, coverage, near = column("cosine"), column("coverage"), column("near_coverage")
     agreed = np.array([np.mean([v.agreeing is not None for v in m.values] or 0) for m in matches])
-    missing = np.array([any(v.agreeing is None for v in m.values) for m in matches], np.float64)
     words = column("consensus.words") + 1
     # A denial or a doubt has all of a fact's words, so there they count for nothing.
     is_open = (1 - contradicted[0]) * (1 - column("denies"))
@@ -56,8 +55,7 @@ def pair_features(readings: Floats, matches: Sequence[Match]) -> tuple[Features,
         "unknown_value": up_to(1, "consensus.unknown_values"),
         "omitted": up_to(2, "consensus.omitted"),
         "other_basis": column("consensus.has_other_basis"),
-        "relative_fit": column("relative_fit") ** 2,
-        "length": np.log(words) - 1.5,
+        "relative_fit": column("relative_fit") ** 2 * is_open,
     }
     support = shared | {
         "own": odds_for[0],
@@ -68,7 +66,7 @@ def pair_features(readings: Floats, matches: Sequence[Match]) -> tuple[Features,
         "near_coverage": near * is_open,
         "cosine": cosine * is_open,
         "agreed_values": agreed * is_open,
-        "missing_value": missing,
+        "missing_figure": column("missing_figure"),
     }
     contradiction = shared | {
         "own": odds_against[0],
@@ -89,6 +87,19 @@ def head_verdicts(
     ]
     stacked = np.column_stack([*logits, np.zeros_like(logits[0])])
     return np.asarray(softmax(stacked, axis=1)[:, :2])
+
+
+def clashes_of(readings: Floats, matches: Sequence[Match]) -> Floats:
+    """Each match's clash, or more if the reader is sure of a denial that the words bear out.
+
+    They do if they are nearly the same, or hold a rival value. Without this, the pooled reading
+    would hide a lone reference's plain denial.
+    """
+    clash, near = np.array([(match.clash, match.near_coverage) for match in matches]).T
+    sureness = np.clip((readings[:, 0, 1] - 0.5) / 0.48, 0, 1)
+    differs = np.array([match.differs for match in matches])
+    likeness = np.clip(np.maximum(near / 0.75 * differs, clash / 0.5), 0, 1)
+    return np.asarray(np.maximum(clash, _PLAIN_CLASH[1] * sureness * likeness))
 
 
 def overrule(verdicts: Floats, clashes: Floats) -> Floats:

@@ -12,7 +12,7 @@ from gauss_uq.schema import Mark
 from gauss_uq.text import Span
 from gauss_uq.text.parts import Part, source_spans
 
-_CONTRADICTS = 0.4
+_CONTRADICTS = 0.25
 
 
 def mark(source: str, span: Span, expected: str | None = None) -> Mark:

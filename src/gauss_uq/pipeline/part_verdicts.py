@@ -7,7 +7,7 @@ import numpy as np
 
 from gauss_uq.method.aggregation import LINE, fact_uncertainty, within_one_fact
 from gauss_uq.method.arrays import Floats
-from gauss_uq.models.head import UNREAD, head_verdicts, overrule, pair_features
+from gauss_uq.models.head import UNREAD, clashes_of, head_verdicts, overrule, pair_features
 from gauss_uq.models.local import NliJudge
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.marks import mark, mark_differences, mark_parts
@@ -45,10 +45,10 @@ def read_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floa
 
 def judge_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:
     """The version 2 judge: the reader, the head and the exact checks. Shape (parts, R, 2)."""
-    readings = read_parts(parts, reader, run)
+    readings = np.concatenate(read_parts(parts, reader, run))
     matches = [match for part in parts for match in part.matches]
-    verdicts = head_verdicts(pair_features(np.concatenate(readings), matches))
-    verdicts = overrule(verdicts, np.array([match.clash for match in matches]))
+    verdicts = head_verdicts(pair_features(readings, matches))
+    verdicts = overrule(verdicts, clashes_of(readings, matches))
     verdicts[[match.is_verbatim for match in matches]] = _SUPPORTED
     return verdicts.reshape(len(parts), -1, 2)
 

@@ -4,6 +4,7 @@ No model reads them. Answers may differ in code and still both be right, so one 
 a reference has the same, or if the references agree on what stands in its place.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
@@ -14,8 +15,10 @@ from gauss_uq.retrieval.value_checks import agrees
 from gauss_uq.text import Claim, CodeLine, Link, Span
 from gauss_uq.text.parts import source_spans
 from gauss_uq.text.values import Kind, Value, compare_commands, find_values
+from gauss_uq.text.values.compare_names import similarity
 
 _LINES_TRIED = 6
+_LOOKALIKE = 0.7  # the similarity of two hosts
 _SHARED_WORDS = 0.3  # of a fact's, for another link to be offered for the same thing
 
 
@@ -90,7 +93,9 @@ def link_counterpart(
     if rival is None:
         return None
     is_only_link = len(own) == len(found) == 1
-    if is_only_link or len(rival.stems & address.stems) >= _SHARED_WORDS * len(address.stems):
+    is_lookalike = _is_lookalike(address.value, rival.value)
+    is_same_topic = len(rival.stems & address.stems) >= _SHARED_WORDS * len(address.stems)
+    if is_only_link or is_lookalike or is_same_topic:
         return Counterpart(rival.position, ((address.span, rival.value.text),))
     return None
 
@@ -98,3 +103,9 @@ def link_counterpart(
 def _target(link: Link) -> Value | None:
     values = find_values(link.target.removeprefix("mailto:"))
     return max(values, key=lambda value: len(value.text), default=None)
+
+
+def _is_lookalike(claimed: Value, found: Value) -> bool:
+    """True for another host with nearly the same name, which is no other page on the subject."""
+    own, other = (re.sub(r"^\w+://|www\.|/.*", "", v.text.lower()) for v in (claimed, found))
+    return own != other and similarity(own, other) >= _LOOKALIKE

@@ -1,19 +1,25 @@
 """Finding the words at fault in a part, and what the references say in their place."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gauss_uq.retrieval.index import ReferenceIndex
-from gauss_uq.retrieval.keywords import Keyword, keywords, stems_of
+from gauss_uq.retrieval.keywords import Keyword, basis_spans, keywords, stems_of
 from gauss_uq.retrieval.matches import Match
 from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, agrees
 from gauss_uq.text import Span
-from gauss_uq.text.values import Value
+from gauss_uq.text.values import Value, find_values
+from gauss_uq.text.values.value import Amount
 
 _SHORT_PART = 45  # characters; with nothing to put in a word's place, such a part is marked whole
-_LONGEST_REPLACEMENT = 4  # words
+_LONGEST_REPLACEMENT, _SHORTEST_ADDITION = 4, 3  # words
+_MOSTLY_NEW = 0.7  # of a part's keywords
+_CUE = re.compile(
+    r"(?i)\b(?:cannot|\w+n['’]t|not|never|no|only|except|without|any|every|always|must)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -32,13 +38,37 @@ class Opinion:
     index: ReferenceIndex
     contradicts: bool
 
+    @property
+    def excerpt(self) -> str:
+        return self.index.excerpts[self.match.best].text
+
 
 def wrong_words(terms: SearchTerms, opinions: Sequence[Opinion]) -> list[Fault]:
-    """The values and words for which the contradicting references have others."""
+    """The plainest faults: values with rivals and unknown names, or else words that are denied."""
+    against = [opinion for opinion in opinions if opinion.contradicts]
+    replaced = list(_replaced_words(terms, against, opinions)) if against else []
     faults = list(_wrong_values(terms, opinions))
-    if against := [opinion for opinion in opinions if opinion.contradicts]:
-        faults += _replaced_words(terms, against, len(opinions))
-    return sorted(faults, key=lambda fault: fault.span)
+    names = [word for word in _unknown(terms, opinions) if word.is_name]
+    if faults or against:
+        for run in _runs(names, list(keywords(terms.part.text)), terms.part.text):
+            start, end = run[0].span[0], run[-1].span[1]
+            same = (fault for fault in replaced if fault.span[0] < end and start < fault.span[1])
+            faults.append(next(same, Fault((start, end))))
+    faults = faults or replaced + list(_lone_cues(terms, against))
+    return sorted(set(faults), key=lambda fault: fault.span)
+
+
+def _lone_cues(terms: SearchTerms, against: Sequence[Opinion]) -> Iterator[Fault]:
+    """A "not", "only" or "any" that none of the contradicting excerpts has."""
+    theirs = {cue.lower() for opinion in against for cue in _CUE.findall(opinion.excerpt)}
+    for cue in _CUE.finditer(terms.part.text) if against else ():
+        if cue[0].lower() not in theirs:
+            yield Fault(cue.span())
+
+
+def _unknown(terms: SearchTerms, opinions: Sequence[Opinion]) -> list[Keyword]:
+    rare = len(opinions) // 4  # one sample in a few may repeat the error
+    return [w for w in terms.words if sum(o.index.has(w.stem) for o in opinions) <= rare]
 
 
 def _wrong_values(terms: SearchTerms, opinions: Sequence[Opinion]) -> Iterator[Fault]:
@@ -51,15 +81,29 @@ def _wrong_values(terms: SearchTerms, opinions: Sequence[Opinion]) -> Iterator[F
         ]
         backing = sum(check.agreeing is not None and not check.rival for check, _ in checks)
         if len(rivals) > backing:
-            yield Fault(value.span, _agreed_value(rivals, len(opinions)))
+            yield Fault(value.span, _agreed_value(value, rivals, len(opinions)))
 
 
-def _agreed_value(rivals: Sequence[Value], references: int) -> str | None:
+def _agreed_value(value: Value, rivals: Sequence[Value], references: int) -> str | None:
     # Sorted, so that the references' order doesn't decide among spellings.
     ordered = sorted(rivals, key=lambda rival: rival.text)
-    largest = max(([r.text for r in ordered if agrees(each, r)] for each in ordered), key=len)
+    group = max(([r for r in ordered if agrees(each, r)] for each in ordered), key=len)
+    largest = [_in_the_form_of(value, rival) for rival in group]
     is_agreed = is_agreement(len(largest), len(rivals), references)
-    return Counter(largest).most_common(1)[0][0] if is_agreed else None
+    return min(largest, key=lambda text: (-largest.count(text), len(text))) if is_agreed else None
+
+
+def _in_the_form_of(value: Value, rival: Value) -> str:
+    """What stands in place of "50 mg" is "50 mcg", though the reference has "50 mcg daily"."""
+    own, other = value.content, rival.content
+    if isinstance(own, Amount) and isinstance(other, Amount) and other.per and not own.per:
+        wanted = other.high, other.units
+        for gap in re.finditer("[ /]", rival.text):
+            found = find_values(rival.text[: gap.start()])
+            shorter = found[0].content if found else None
+            if isinstance(shorter, Amount) and (shorter.high, shorter.units) == wanted:
+                return rival.text[: gap.start()]
+    return rival.text
 
 
 def is_agreement(count: int, speaking: int, references: int) -> bool:
@@ -67,10 +111,10 @@ def is_agreement(count: int, speaking: int, references: int) -> bool:
 
 
 def _replaced_words(
-    terms: SearchTerms, against: Sequence[Opinion], references: int
+    terms: SearchTerms, against: Sequence[Opinion], opinions: Sequence[Opinion]
 ) -> Iterator[Fault]:
     """Runs of words in whose place most of the contradicting references have the same others."""
-    excerpts = [opinion.index.excerpts[opinion.match.best].text for opinion in against]
+    excerpts = [opinion.excerpt for opinion in against]
     stems = [stems_of(excerpt) for excerpt in excerpts]
     own = list(keywords(terms.part.text))
     in_values = {at for value in terms.values for at in range(*value.span)}
@@ -79,7 +123,13 @@ def _replaced_words(
         for word in own
         if word.span[0] not in in_values and 2 * sum(word.stem in s for s in stems) < len(stems)
     ]
-    for run in _runs(lacking, own, terms.part.text):
+    text, unknown, references = terms.part.text, _unknown(terms, opinions), len(opinions)
+    for whole in _runs(lacking, own, text):
+        # Most of a long run is only worded otherwise, so its likeliest words are tried alone.
+        rare = [word for word in whole if word in unknown]
+        run = (_runs([w for w in whole if w.is_name and w in rare] or rare, own, text) or [whole])[
+            0
+        ]
         before, after = own[: own.index(run[0])][-1:], own[own.index(run[-1]) + 1 :][:1]
         found = [_in_place_of(run, before, after, terms, excerpt) for excerpt in excerpts]
         votes = Counter(frozenset(stems_of(text)) for text in sorted(found) if text)
@@ -116,21 +166,34 @@ def _in_place_of(
 
 
 def unknown_words(terms: SearchTerms, opinions: Sequence[Opinion]) -> list[Fault]:
-    """In a long part that the references mostly have, the values and words that they lack."""
-    text = terms.part.text
-    rare = len(opinions) // 4  # one sample in a few may repeat the error
-    unknown = [w for w in terms.words if sum(o.index.has(w.stem) for o in opinions) <= rare]
+    """In a part that the references mostly have, the values and words that they lack."""
+    text, rare = terms.part.text, len(opinions) // 4
+    own, unknown = list(keywords(text)), _unknown(terms, opinions)
     values = [
         Fault(value.span)
         for position, value in enumerate(terms.values)
         if sum(o.match.values[position].agreeing is not None for o in opinions) <= rare
     ]
-    if 2 * (len(unknown) + len(values)) > len(terms.words) + len(terms.values):
+    if len(unknown) + len(values) > _MOSTLY_NEW * len(own):
         return []
-    own = list(keywords(text))
     names = _runs([word for word in unknown if word.is_name], own, text)
-    runs = names if names or values or len(text) <= _SHORT_PART else _runs(unknown, own, text)
-    return values + [Fault((run[0].span[0], run[-1].span[1])) for run in runs]
+    if opinions[0].match.consensus.has_other_basis:
+        values += map(Fault, basis_spans(text))
+    if names or values or len(text) <= _SHORT_PART:
+        return values + [Fault((run[0].span[0], run[-1].span[1])) for run in names]
+    # Words that the references have elsewhere, but not in what they say of this.
+    nearby = [stems_of(opinion.excerpt) for opinion in opinions]
+    in_values = {at for value in terms.values for at in range(*value.span)}
+    stray = [
+        word
+        for word in own
+        if word.span[0] not in in_values
+        and (word in unknown or not any(word.stem in stems for stems in nearby))
+        and word.stem not in terms.given
+    ]
+    runs = sorted(_runs(stray, own, text), key=len, reverse=True)
+    is_addition = bool(runs) and len(runs[0]) >= _SHORTEST_ADDITION
+    return [Fault((run[0].span[0], run[-1].span[1])) for run in runs[: 1 if is_addition else None]]
 
 
 def _runs(chosen: Sequence[Keyword], words: list[Keyword], text: str) -> list[list[Keyword]]:

@@ -59,6 +59,10 @@ def bases_of(text: str) -> set[str]:
     return bases - {""}
 
 
+def basis_spans(text: str) -> list[tuple[int, int]]:
+    return [found.span() for found in _BASIS.finditer(text)]
+
+
 @lru_cache(maxsize=50_000)
 def _stem(token: str) -> str:
     word = re.split("['’]", token)[0].casefold()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 from gauss_uq.retrieval.consensus import Consensus, find_consensus
 from gauss_uq.retrieval.index import ReferenceIndex
 from gauss_uq.retrieval.passages import Pair
-from gauss_uq.retrieval.premises import to_pair
+from gauss_uq.retrieval.premises import Choice, to_pair
+from gauss_uq.retrieval.reversals import is_reversed
 from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, ValueCheck, check_value
+from gauss_uq.text.words import has_digit
 
 # The few references that fit a part best are read unless they are far off, and the rest if they
 # are close. The best are also read together: the reader errs less when told one thing in four ways.
@@ -39,9 +42,11 @@ class Match:
         cosine: Between the part and the closest excerpt.
         coverage: The share of the part's words and values that the reference has anywhere.
         near_coverage: The share of its whole statement's that the best excerpt has.
+        missing_figure: It has nothing that agrees with one of the part's values in digits.
         missing_names: The words of its names that the reference has nowhere.
         values: A check for each of its values.
-        clash: From 0 to 1, how surely the reference lacks a value and has another in its place.
+        clash: From 0 to 1, how surely the reference lacks a value and has another in its place,
+            or has two things the other way round.
         misplaced: The same, for a value that the reference has only further off.
         consensus: What all the references together show.
         is_verbatim: The reference has the part's fact word for word, so nothing is read.
@@ -55,6 +60,7 @@ class Match:
     cosine: float
     coverage: float
     near_coverage: float
+    missing_figure: bool
     missing_names: int
     values: tuple[ValueCheck, ...]
     clash: float
@@ -64,6 +70,11 @@ class Match:
     is_verbatim: bool = False
     pooled: Pair | None = None
     relative_fit: float = 0.0
+
+    @property
+    def differs(self) -> bool:
+        """Whether the best excerpt lacks a word of the part, or has a denial that it lacks."""
+        return self.near_coverage < 1 or self.denies
 
     def excerpt_to_quote(self, contradicts: bool) -> int:
         """The one with the value that decides, or else the best."""
@@ -103,22 +114,35 @@ def match_part(
     if all(match.pair is None for match in matches):
         return matches
     # A minority with another value would make the reader doubt what the rest bear out.
-    agreeing = sum(
-        bool(m.values) and all(v.agreeing is not None for v in m.values) for m in matches
-    )
-    is_outvoted = sum(match.clash >= PLAIN_RIVAL for match in matches) <= agreeing
-    # By text among equal fits, so that the references' order decides nothing.
-    passages = {
-        (-fit, index.excerpts[match.best].titled): (index, index.qualified(match.best))
-        for fit, index, match in zip(fits, indexes, matches, strict=True)
-        if fit >= read_from and not (is_outvoted and match.clash >= PLAIN_RIVAL)
-    }
-    best = [passages[key] for key in sorted(passages)[:_POOLED]]
-    pooled = to_pair(terms, best) if best else None
+    clashing = {r for r, match in enumerate(matches) if match.clash >= _WORTH_READING}
+    agreeing = sum(bool(own) and all(c.agreeing is not None for c in own) for own in checks)
+    left_out = clashing if len(clashing) <= agreeing else set()
+    members = [r for r, fit in enumerate(fits) if fit >= read_from and r not in left_out]
+    pooled = _pool(terms, [(indexes[r], ranks[r]) for r in members])
     return [
-        replace(match, pooled=pooled, relative_fit=fit / max(fits)) if match.pair else match
-        for match, fit in zip(matches, fits, strict=True)
+        replace(m, pooled=pooled if r in members else m.pair, relative_fit=fits[r] / max(fits))
+        if m.pair
+        else m
+        for r, m in enumerate(matches)
     ]
+
+
+def _pool(
+    terms: SearchTerms, references: Sequence[tuple[ReferenceIndex, dict[int, float]]]
+) -> Pair | None:
+    """Each reference's best excerpt and, if there are too few of those, the next best."""
+    # By text among equal fits, so that the references' order decides nothing.
+    candidates = sorted(
+        (place, -fit, index.excerpts[excerpt].titled, r, excerpt)
+        for r, (index, ranked) in enumerate(references)
+        for place, (excerpt, fit) in enumerate(islice(ranked.items(), _POOLED))
+        if fit >= _LEAST_FIT
+    )
+    passages: dict[str, Choice] = {}
+    for _, _, text, r, excerpt in candidates:
+        index = references[r][0]
+        passages.setdefault(text, (index, index.qualified(excerpt)))
+    return to_pair(terms, list(passages.values())[:_POOLED]) if passages else None
 
 
 def _verbatim(terms: SearchTerms, excerpt: int) -> Match:
@@ -128,6 +152,7 @@ def _verbatim(terms: SearchTerms, excerpt: int) -> Match:
         cosine=1.0,
         coverage=1.0,
         near_coverage=1.0,
+        missing_figure=False,
         missing_names=0,
         values=(ValueCheck(agreeing=excerpt),) * len(terms.values),
         clash=0.0,
@@ -174,9 +199,16 @@ def _match(
         coverage=(sum(found) + 0.25) / (len(found) + 0.5),
         near_coverage=share_in(best),
         consensus=consensus,
+        missing_figure=any(
+            check.agreeing is None and has_digit(value.text)
+            for value, check in zip(terms.values, checks, strict=True)
+        ),
         missing_names=sum(word.is_name and not index.has(word.stem) for word in terms.words),
         values=tuple(checks),
-        clash=max((strength(c) for c in checks if c.agreeing is None), default=0.0),
+        clash=max(
+            [float(is_reversed(statement, excerpt))]
+            + [strength(check) for check in checks if check.agreeing is None]
+        ),
         misplaced=max((strength(c) for c in checks if c.agreeing is not None), default=0.0),
         denies=any(
             bool(cue.search(statement)) != bool(cue.search(excerpt)) for cue in (_NEGATION, _DOUBT)

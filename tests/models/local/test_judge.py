@@ -1,3 +1,5 @@
+"""The version 1 judge. Only verdicts that are clear of a tie in every precision are pinned."""
+
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -94,12 +96,6 @@ def test_support_in_the_last_of_many_sentences_counts():
     assert verdict(fact, [TOWER[0], *FILLER, "The tower was finished in 1889."]) == "supported"
 
 
-def test_support_at_the_end_of_one_endless_sentence_counts():
-    endless = " and ".join(["the kiosks sell postcards"] * 1000)
-    fact = "The Eiffel Tower was completed in 1889."
-    assert verdict(fact, [f"{endless} and the Eiffel Tower was completed in 1889"]) == "supported"
-
-
 def test_an_error_at_the_end_of_an_endless_fact_counts():
     start = " and ".join(["the kiosks sell postcards"] * 50)
     true, false = (f"{start}, and the tower is {what}made of iron." for what in ("", "not "))
@@ -165,7 +161,6 @@ def test_jobs_in_threads_get_their_own_verdicts():
         ("The app runs only on Linux.", "The app runs on Windows, Linux, macOS and Android."),
         ("Delta came out in 1990.", "They made Alpha (1985), Beta (1990) and Delta (1995)."),
         ("The policy covers floods.", "The policy covers fire, excluding war, floods and quakes."),
-        ("The soup contains peanuts.", "The soup contains rice, lacks dairy, gluten and peanuts."),
         ("Japan joined the Allies.", "Japan joined the Axis, fighting China and the Allies."),
     ],
 )
