@@ -29,6 +29,7 @@ from gauss_uq import Scorer
 from gauss_uq.evaluation import metrics
 from gauss_uq.evaluation.disk_cache import DiskCache
 from gauss_uq.files import Row
+from gauss_uq.settings import load_settings
 
 RESAMPLES = 1000
 
@@ -62,7 +63,7 @@ def main() -> None:
     first = None
     with (
         DiskCache(arguments.cache) if arguments.cache else nullcontext() as cache,
-        Scorer(cache=cache) as scorer,
+        Scorer(load_settings(scoring_version=1), cache=cache) as scorer,
     ):
         for variant in arguments.variants:
             results = score_rows(scorer, variant, rows)

@@ -1,4 +1,4 @@
-"""The local judge with parts taken away, and the scoring of labelled rows with any of them."""
+"""The version 1 judge with parts taken away, and the scoring of labelled rows with any of them."""
 
 import argparse
 from concurrent.futures import ThreadPoolExecutor

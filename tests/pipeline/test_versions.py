@@ -63,6 +63,19 @@ def test_a_calibration_selects_its_version_and_refuses_another(scorer, version):
         scorer.score(JUDGED, calibration=with_scale(fitted, scoring_version=9))
 
 
+def test_the_setting_chooses_the_default(monkeypatch):
+    monkeypatch.setenv("GAUSS_UQ_SCORING_VERSION", "1")
+    with Scorer() as scorer:
+        scorer.models.embedder = default_embedder()
+        assert [scorer.score(JUDGED, **asked).scoring_version for asked in ({}, of(2))] == [1, 2]
+
+
+def test_a_stored_calibration_still_filters_a_result_that_was_scored_without_it(scorer):
+    at_once = scorer.filter(body(), calibration=FIXTURE, max_uncertainty=0.5)
+    later = scorer.filter(scorer.score(body()), calibration=FIXTURE, max_uncertainty=0.5)
+    assert (later.scoring_version, later.facts) == (1, at_once.facts)
+
+
 def test_version_1_keeps_the_first_releases_fingerprint(scorer):
     stored = Calibration.model_validate_json(FIXTURE.read_bytes())
     assert scorer.score(body(), calibration=FIXTURE).fingerprint == stored.fingerprint

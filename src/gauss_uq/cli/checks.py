@@ -12,7 +12,7 @@ from gauss_uq.errors import GaussError
 from gauss_uq.models.llm import LLMs
 from gauss_uq.models.local import LocalEmbedder, NliJudge
 from gauss_uq.run import Run
-from gauss_uq.schema import SCORING_VERSION, Message, Sampling
+from gauss_uq.schema import Message, Sampling
 from gauss_uq.settings import Settings, env_name
 from gauss_uq.settings.llm import Role
 from gauss_uq.settings.variables import ignored_variables
@@ -36,7 +36,7 @@ def run_checks(settings: Settings) -> Iterator[Finding]:
     yield from _guarded("Gateway", _exposure(settings))
     yield from _guarded("Redis", _redis(settings))
     yield from _guarded("Embedder", _local_model(LocalEmbedder(settings), "loads"))
-    reader = NliJudge(settings, SCORING_VERSION)
+    reader = NliJudge(settings, settings.scoring_version)
     yield from _guarded("Judge nli", _local_model(reader, "gets the known pairs right"))
     yield from _llms(settings)
 

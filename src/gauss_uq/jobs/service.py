@@ -113,7 +113,7 @@ class JobService:
             calibration = None
             if request.calibration is not None:
                 calibration = await self.get_calibration(owner, request.calibration)
-            request = pin_version(request, calibration)
+            request = pin_version(request, calibration, self._settings.scoring_version)
             plan = plan_request(request, self._settings)
             if calibration is not None:
                 check_calibration(calibration, request, plan, self._settings)

@@ -11,7 +11,7 @@ from gauss_uq.models.llm import LLMs
 from gauss_uq.models.local import LocalEmbedder, NliJudge
 from gauss_uq.models.protocols import Judge, PassageJudge
 from gauss_uq.run import Run
-from gauss_uq.schema import SCORING_VERSION, JudgeKind
+from gauss_uq.schema import JudgeKind
 from gauss_uq.settings import Settings
 from gauss_uq.text.values import find_values
 
@@ -59,7 +59,7 @@ class Models:
         threading.Thread(target=self._check_judge_early, daemon=True).start()
         find_values("1 hour 5 min")  # loads the registry of units, which takes a second
         self.embedder.load()
-        self.reader(SCORING_VERSION).load()
+        self.reader(self.settings.scoring_version).load()
 
     def _check_judge_early(self) -> None:
         """Spare the first job the check. If the LLM isn't up yet, that job makes it."""

@@ -6,7 +6,6 @@ from typing import Literal
 
 from gauss_uq.errors import InvalidRequestError, LLMRequiredError
 from gauss_uq.pipeline.limits import check_judge_pairs, check_request_sizes
-from gauss_uq.pipeline.versions import choose_version
 from gauss_uq.schema import (
     Decompose,
     JudgeKind,
@@ -94,7 +93,7 @@ def plan_request(
     options = UsedOptions.model_validate(
         asked.model_dump()
         | {
-            "scoring_version": choose_version(asked.scoring_version),
+            "scoring_version": asked.scoring_version or settings.scoring_version,
             "method": asked.method or ("gauss" if paper else "gauss_plus"),
             "decompose": decompose,
             "judge": judge if request.support is None else SUPPLIED,

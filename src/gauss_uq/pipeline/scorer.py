@@ -1,5 +1,6 @@
 """The whole pipeline in this process, with no Redis."""
 
+import weakref
 from os import PathLike
 from typing import Any, Self, TypeVar
 
@@ -62,16 +63,19 @@ class Scorer:
         self.models = Models(self.settings, judge)
         self._cache = MemoryCache() if cache is None else cache
         self._calibrations: dict[str, Calibration] = {}
+        # The requests of living results that named no version, by the result's identity.
+        self._unpinned: dict[int, ScoreRequest] = {}
 
     def score(self, request: RequestLike = None, /, **fields: Any) -> Result:
         """As `POST /score`. Raises a `GaussError` where the service would give a problem."""
         return self._result(self._parse(ScoreRequest, request, fields))
 
     def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
-        """As `POST /filter`. Given a `Result`, it filters that, with no model call."""
+        """As `POST /filter`. Given a `Result`, it filters that, and seldom calls a model."""
         if isinstance(request, Result):
             rule, calibration_id = parse_rule(self._with_calibration_id(fields))
-            return finish(request, rule, self._calibration(calibration_id))
+            calibration = self._calibration(calibration_id)
+            return finish(self._in_version_of(calibration, request), rule, calibration)
         parsed = self._parse(FilterRequest, request, fields)
         if parsed.job_id is not None:
             raise InvalidRequestError(
@@ -82,7 +86,9 @@ class Scorer:
     def estimate(self, request: RequestLike = None, /, **fields: Any) -> Estimate:
         """As `POST /estimate`."""
         parsed = self._parse(ScoreRequest, request, fields)
-        parsed = pin_version(parsed, self._calibration(parsed.calibration))
+        parsed = pin_version(
+            parsed, self._calibration(parsed.calibration), self.settings.scoring_version
+        )
         return estimate(parsed, self._plan(parsed), self.settings)
 
     def load_calibration(self, calibration: CalibrationLike) -> str:
@@ -130,10 +136,23 @@ class Scorer:
 
     def _result(self, request: ScoreRequest) -> Result:
         calibration = self._calibration(request.calibration)
-        request = pin_version(request, calibration)
+        asked, request = request, pin_version(request, calibration, self.settings.scoring_version)
         if calibration is not None:
             plan = self._plan(request)
             check_calibration(calibration, request, plan, self.settings)
         run = self._new_run(request)
         result = assess(gather(request, self.models, run), run=run)
-        return finish(result, FilterRule.of(request, request.question), calibration)
+        result = finish(result, FilterRule.of(request, request.question), calibration)
+        if calibration is None and asked.options.scoring_version is None:
+            self._unpinned[id(result)] = asked
+            weakref.finalize(result, self._unpinned.pop, id(result), None)
+        return result
+
+    def _in_version_of(self, calibration: Calibration | None, result: Result) -> Result:
+        """A program may score first, and name a calibration of another version only to filter."""
+        request = self._unpinned.get(id(result))
+        if request is None or calibration is None:
+            return result
+        if calibration.scale.scoring_version == result.scoring_version:
+            return result
+        return self._result(pin_version(request, calibration))

@@ -8,14 +8,14 @@ from gauss_uq.schema import SCORING_VERSION, SCORING_VERSIONS, Calibration, Scor
 RequestT = TypeVar("RequestT", bound=ScoreRequest)
 
 
-def choose_version(asked: int | None, calibration: Calibration | None = None) -> int:
+def choose_version(asked: int | None, calibration: Calibration | None, default: int) -> int:
     """The version that was asked for, else the calibration's, else the default.
 
     Raises:
         CalibrationMismatchError: The calibration needs another version, or an unknown one.
     """
     if calibration is None:
-        return asked or SCORING_VERSION
+        return asked or default
     fitted = calibration.scale.scoring_version
     if fitted not in SCORING_VERSIONS:
         raise CalibrationMismatchError(
@@ -38,6 +38,10 @@ def with_version(request: RequestT, version: int) -> RequestT:
     return request.model_copy(update={"options": options})
 
 
-def pin_version(request: RequestT, calibration: Calibration | None) -> RequestT:
+def pin_version(
+    request: RequestT, calibration: Calibration | None, default: int = SCORING_VERSION
+) -> RequestT:
     """The request with its version named, so that every process that plans it agrees."""
-    return with_version(request, choose_version(request.options.scoring_version, calibration))
+    return with_version(
+        request, choose_version(request.options.scoring_version, calibration, default)
+    )

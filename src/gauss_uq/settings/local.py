@@ -11,6 +11,13 @@ _DEFAULT_READERS = {
 
 
 class LocalModelSettings(BaseModel):
+    scoring_version: int = Field(
+        max(_DEFAULT_READERS),
+        ge=1,
+        le=max(_DEFAULT_READERS),
+        description="The scoring version of a request that names none and has no calibration. "
+        "1 keeps the first release's scores.",
+    )
     embedder: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="The embedding model: a hub name or a local folder.",

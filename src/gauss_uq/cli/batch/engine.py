@@ -10,7 +10,7 @@ from gauss_uq.cli.batch.flags import Batch
 from gauss_uq.files import BadRow, Row
 from gauss_uq.pipeline.calls import read_calibration
 from gauss_uq.pipeline.versions import choose_version
-from gauss_uq.schema import FilterRequest, Result, ScoreRequest, parse_model
+from gauss_uq.schema import SCORING_VERSION, FilterRequest, Result, ScoreRequest, parse_model
 from gauss_uq.settings.llm import Role
 
 _ROWS_AT_ONCE = 4
@@ -46,7 +46,7 @@ class Engine:
         # The version counts among the models, not among the flags or in the rows' keys, so that
         # `--scoring-version 1` resumes a file that the first release began.
         self._version = batch.flags.scoring_version
-        version = choose_version(self._version, self._calibration)
+        version = choose_version(self._version, self._calibration, SCORING_VERSION)
         self._row_flags = flags = replace(batch.flags, scoring_version=None)
         self.flags: list[object] = [flags.options, flags.samples, batch.rule]
         self.flags += [self._calibration and self._calibration.id]
@@ -60,6 +60,7 @@ class Engine:
             self.at_once = batch.concurrency or _ROWS_AT_ONCE
             return
         self._settings = settings = flags.settings()
+        version = choose_version(self._version, self._calibration, settings.scoring_version)
         roles = [role for role in get_args(Role) if settings.has_llm(role)]
         self.models = [version, settings.embedder, settings.nli_model_of(version)]
         self.models += [settings.default_judge, [(role, settings.model_of(role)) for role in roles]]

@@ -1,7 +1,7 @@
 """Weighing the NLI model's reading together with the words that the two texts share.
 
 The weights were fitted on the tuning halves of WikiBio and FActScore, and then rounded. A change
-to them, or to the choice of premises, changes the scores: raise SCORING_VERSION with it.
+to them, or to the choice of premises, changes the scores of version 1, which must stay.
 """
 
 import math
