@@ -13,7 +13,7 @@ from gauss_uq.pipeline.retrieve import embed
 from gauss_uq.retrieval.counterparts import code_counterpart, is_checkable
 from gauss_uq.run import Run
 from gauss_uq.text import locate_facts
-from gauss_uq.text.pointers import is_pointer
+from gauss_uq.text.pointers import is_pointer, is_purpose
 
 
 def decompose(answer: Answer, query: str | None, models: Models, run: Run) -> Answer:
@@ -78,16 +78,17 @@ def add_code_facts(
 def settle_pointers(
     facts: list[AnchorFact], anchor: Answer, samples: Sequence[Answer], plan: Plan
 ) -> list[AnchorFact]:
-    """A sentence that only points to a link is a fact only if the link can be checked."""
-    if anchor.source.facts is not None or not plan.checks_exactly or not anchor.addresses:
+    """A pointer to the next lines is no fact. One to a link is, if the link can be checked."""
+    if anchor.source.facts is not None or not plan.checks_exactly:
         return facts
     pointers = {claim.span for claim in anchor.claims if is_pointer(claim)}
     others = [sample for sample in samples if sample.sentences and sample is not anchor]
     checked = {anchor.claims[address.position].span for address in check_links(anchor, others)}
+    dropped = (pointers - checked) | {claim.span for claim in anchor.claims if is_purpose(claim)}
     return [
         replace(fact, is_pointer=fact.span in pointers)
         for fact in facts
-        if fact.span not in pointers - checked
+        if fact.span not in dropped
     ]
 
 

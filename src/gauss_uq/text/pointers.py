@@ -1,8 +1,15 @@
-"""Sentences that only point to a link, such as "See the docs for more"."""
+"""Sentences that only point elsewhere: "See the docs for more", "To discard the changes:"."""
 
 from gauss_uq.text.claims import Claim
 from gauss_uq.text.values import Kind, find_values
-from gauss_uq.text.words import FUNCTION_WORDS, has_digit, is_clause, word_set, words_of
+from gauss_uq.text.words import (
+    AUXILIARIES,
+    FUNCTION_WORDS,
+    has_digit,
+    is_clause,
+    word_set,
+    words_of,
+)
 
 _POINTING_WORDS = FUNCTION_WORDS | word_set(
     "see visit read check out find learn refer consult go look click follow please also more here "
@@ -11,6 +18,15 @@ _POINTING_WORDS = FUNCTION_WORDS | word_set(
     "doc docs documentation guide guides reference manual article advisory instructions help "
     "online list source sources terms policy examples faq center centre"
 )
+
+
+def is_purpose(claim: Claim) -> bool:
+    """Whether it only says what the next lines are for. In a sample, that is still evidence."""
+    words = words_of(claim.text)
+    is_plain = "," not in claim.text and not has_digit(claim.text) and AUXILIARIES.isdisjoint(words)
+    return (
+        claim.text.startswith("To ") and claim.text.endswith(":") and is_plain and len(words) <= 12
+    )
 
 
 def is_pointer(claim: Claim) -> bool:

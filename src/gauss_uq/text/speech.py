@@ -184,9 +184,6 @@ def lead_in_claims(text: str) -> bool:
     verbs = count_verbs(body)
     if _ASIDE.search(body) or (verbs and has_digit(_LIST_SIZE.sub("", body))):
         return True
-    is_purpose = words[0].lower() == "to" and "," not in body and AUXILIARIES.isdisjoint(words)
-    if is_purpose and len(words) <= 12:  # "To discard the changes:"
-        return False
     if verbs == 1 and _LACKS_OBJECT.search(body[-40:]):
         return False
     dangles = words[-1].lower() in LINKING_WORDS | AUXILIARIES
