@@ -74,3 +74,19 @@ def test_an_amount_on_another_basis_is_flagged(score):
     samples = ["There is a $250 annual deductible.", "The deductible is $250 per year."] * 2
     assert score("The deductible is $250 per claim.", *samples).uncertainty > 0.5
     assert score("Each year, you pay a deductible of $250.", *samples).uncertainty < 0.5
+
+
+@pytest.mark.parametrize(
+    ("false", "true"),
+    [
+        ("The child dose is 15 mg.", "The child dose is 15 mg/kg."),
+        ("The rate rose by 2 percent.", "The rate rose by 2 percentage points."),
+        ("Delivery takes 5 days.", "Delivery takes 5 business days."),
+        ("100 kg is 210 pounds.", "100 kg is 220 pounds."),
+        ("The file must be under 5 GB.", "The file must be over 5 GB."),
+    ],
+)
+def test_a_difference_that_the_reader_overlooks(score, false, true):
+    fact = score(false, true, true)
+    assert fact.uncertainty > HIGH
+    assert all(mark.expected != mark.text for mark in fact.marks)

@@ -18,7 +18,7 @@ _SHORT_PART = 45  # characters; with nothing to put in a word's place, such a pa
 _LONGEST_REPLACEMENT, _SHORTEST_ADDITION = 4, 3  # words
 _MOSTLY_NEW = 0.7  # of a part's keywords
 _CUE = re.compile(
-    r"(?i)\b(?:cannot|\w+n['’]t|not|never|no|only|except|without|any|every|always|must)\b"
+    r"(?i)\b(?:cannot|\w+n['’]t|not|never|no|only|except|without|any|every|always|must|at least|at most)\b"
 )
 
 
@@ -90,7 +90,9 @@ def _agreed_value(value: Value, rivals: Sequence[Value], references: int) -> str
     group = max(([r for r in ordered if agrees(each, r)] for each in ordered), key=len)
     largest = [_in_the_form_of(value, rival) for rival in group]
     is_agreed = is_agreement(len(largest), len(rivals), references)
-    return min(largest, key=lambda text: (-largest.count(text), len(text))) if is_agreed else None
+    expected = min(largest, key=lambda text: (-largest.count(text), len(text)))
+    # "Over 5 GB" differs from "under 5 GB" in a word that is outside both values.
+    return expected if is_agreed and expected != value.text else None
 
 
 def _in_the_form_of(value: Value, rival: Value) -> str:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from gauss_uq.retrieval.index import ReferenceIndex
 from gauss_uq.retrieval.keywords import stems_of
 from gauss_uq.text.values import Kind, Relation, Value, closeness, compare_values, find_values
+from gauss_uq.text.values.value import Amount
 
 _LIST_GAP = re.compile(r",? (?:and |or )?")
 PLAIN_RIVAL = 0.5  # closeness
+_ROUNDING = 0.03  # two roundings of one conversion may be this far apart
 _A_LINK = "the website"
 
 
@@ -41,6 +43,8 @@ def check_value(
     agreeing, top = None, max(*ranked.values(), 1e-6)
     rivals: list[tuple[float, ValueCheck]] = []
     for excerpt, fit in ranked.items():
+        if rival := _other_conversion(value, siblings, index.values(excerpt)):
+            return ValueCheck(None, rival, excerpt, 1.0)
         if any(agrees(value, found) for found in index.values(excerpt)):
             agreeing = excerpt
             break
@@ -49,6 +53,28 @@ def check_value(
             rivals.append((near * fit / top, ValueCheck(None, found, excerpt, near)))
     best = max(rivals, key=lambda each: each[0], default=(0, ValueCheck()))[1]
     return ValueCheck(agreeing, best.rival, best.rival_excerpt, best.closeness)
+
+
+def _other_conversion(
+    value: Value, siblings: Sequence[Value], found: Sequence[Value]
+) -> Value | None:
+    """In "100 kg is 210 lb", the rival is a sample's "220 lb", though both are near its 100 kg."""
+    alike = [other for other in found if _units(value) and _units(other) == _units(value)]
+    if len(alike) != 1 or compare_values(value, alike[0]) is not Relation.DIFFERENT:
+        return None
+    sources = (each for each in siblings if _units(each) not in ((), _units(value)))
+    is_conversion = any(agrees(each, value) and agrees(each, alike[0]) for each in sources)
+    return alike[0] if is_conversion and _gap(value, alike[0]) > _ROUNDING else None
+
+
+def _units(value: Value) -> tuple[str, ...]:
+    return value.content.units if isinstance(value.content, Amount) else ()
+
+
+def _gap(value: Value, other: Value) -> float:
+    assert isinstance(value.content, Amount)
+    assert isinstance(other.content, Amount)
+    return abs(value.content.high - other.content.high) / max(abs(other.content.high), 1e-12)
 
 
 def rivals_of(value: Value, siblings: Sequence[Value], found: Sequence[Value]) -> list[Value]:

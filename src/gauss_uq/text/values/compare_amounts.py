@@ -110,7 +110,7 @@ def _compare_in(claimed: Amount, unit: str, found: Amount, found_unit: str) -> C
     if result.agrees:
         per_weight = any(scale_of(name).root == "gram" for name in own + other)
         if per_weight and unit and scale_of(unit).root == "gram":
-            return different(0.7)  # 5 mg/kg is not 5 mg
+            return different(1.0)  # 5 mg/kg is not 5 mg
         return result.weakened() if own or other or "~" in unit + found_unit else result
     if (
         offset
@@ -146,9 +146,9 @@ def _compare_dimensions(claimed: Amount, unit: str, found: Amount, found_unit: s
             weeks = _scaled(found, 5 if found_unit == "week" else 0.2)
             if _compare_figures(claimed, weeks, 0.0).agrees:
                 return CONSISTENT
-        return different(0.7 if same_figures else 0.6)
+        return different(0.85 if same_figures else 0.6)
     confused = any(roots <= {scale_of(name).root for name in group} for group in _CONFUSED)
-    return different(0.7) if same_figures and confused else UNRELATED
+    return different(0.9) if same_figures and confused else UNRELATED
 
 
 def _match_rates(claimed: Amount, found: Amount) -> tuple[float, list[str], list[str]]:
