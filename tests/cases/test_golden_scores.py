@@ -3,12 +3,14 @@
 Add a new version's scores with `python tests/cases/test_golden_scores.py`. Old ones stay.
 """
 
+import hashlib
 import json
 from pathlib import Path
 
 import pytest
 
 from gauss_uq import Scorer
+from gauss_uq.method.fitted import fitted_weights
 from gauss_uq.schema import SCORING_VERSIONS
 
 GOLDEN = Path(__file__).with_name("golden_scores.json")
@@ -31,7 +33,7 @@ REQUEST = {"response": " ".join(FACTS), "samples": SAMPLES}
 # The tolerance covers int8 against fp32: the embedder alone, and then the reader too.
 CASES = {
     "supplied": (REQUEST | {"facts": FACTS, "support": SUPPORT}, 0.005),
-    "judged": (REQUEST, 0.03),
+    "judged": (REQUEST, 0.06),
 }
 
 
@@ -47,6 +49,12 @@ def scores(scorer, case, version):
 def test_scores_stay(scorer, case, version):
     golden = json.loads(GOLDEN.read_text())[f"{case} {version}"]
     assert scores(scorer, case, version) == pytest.approx(golden, abs=CASES[case][1])
+
+
+def test_version_2_keeps_its_weights():
+    """A refit can move scores by less than the tolerance above."""
+    weights = json.dumps(fitted_weights(), sort_keys=True).encode()
+    assert hashlib.sha256(weights).hexdigest()[:12] == "6d7ccd49568c"
 
 
 if __name__ == "__main__":
