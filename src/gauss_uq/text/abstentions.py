@@ -69,6 +69,13 @@ _TOPICS = (
     rf"{_ADVERB}(?:discuss|cover|describ|mention|focus|talk|deal|address|list|outlin|explain|refer"
     r"|is about|are about|concern)(?:e|es|s)?\b(?:(?!\b(?:that|is|are|was|were|as)\b)[^;\d]){0,160}"
 )
+# Tells "in the text" from "in the text layer".
+_ENDS_PHRASE = r"(?! (?!(?:and|but|or|so|at|for|that|you|i|though|either|itself)\b)\w)"
+_UNKNOWN = (
+    r"(?:unknown|unclear|uncertain|unspecified|unstated|undetermined|indeterminate|unanswerable"
+    r"|not known|not determinable|n/a|no answer|(?:cannot|can't) (?:tell|say|determine))"
+)
+_GOING_BY = r"(?:based (?:\w{2,12} )?on|from|given|going by|judging by)"
 _SILENT = re.compile(
     # The source is the subject.
     rf"{_SOURCE} {_NOT}{_HOLDS}|{_ANY_SOURCE} (?:{_NOT}(?:{_SAYS}|{_HOLDS} {_SOME}{_INFORMATION})"
@@ -92,6 +99,11 @@ _SILENT = re.compile(
     rf"{_INFORMATION}[^,;]{{0,120}}? {_WITHIN} {_ANY_SOURCE}"
     rf"|there is nothing (?:about|on|regarding) [^,;]{{1,100}}? in {_ANY_SOURCE}"
     r"|there is no mention (?:of|about) (?!.*\b(?:in|until|before|by)\b)"
+    rf"|(?:no|nothing) (?:(?!(?:is|are|was|were|but|and)\b)[\w'-]{{1,20}} ){{0,8}}(?:(?:is|are|was"
+    rf"|were|has been|have been|can be|could be) {_ADVERB}(?:{_TOLD}|said) |(?:mentioned|specified"
+    rf"|stated|given|listed|appears?) ){_WITHIN} (?!th(?:is|at) context){_SOURCE}{_ENDS_PHRASE}"
+    rf"|(?:(?:it|that|this) is )?{_UNKNOWN}(?:,? | \()(?:{_GOING_BY}|in|according to|per) {_SOURCE}"
+    rf"{_ENDS_PHRASE}"
     # The model can't see it, or can't tell.
     rf"|i (?:see|saw|found|find) no {_SOME}{_INFORMATION}|insufficient context\b"
     rf"|(?:that|this) (?:detail|information) (?:is not|isn't) (?:provided|given|specified)\W*$"
@@ -115,12 +127,12 @@ _IS_NOT = (
     rf"(?:(?:is|are|was|were)(?: not|n't| nowhere| never)|(?:cannot|can't|could not|couldn't) be"
     rf"|(?:does|do)(?: not|n't) (?:seem|appear) to be) {_ADVERB}"
 )
-# Tells "in the text" from "in the text layer".
-_ENDS_PHRASE = r"(?! (?!(?:and|but|or|so|at|for|that|you|i|though|either|itself)\b)\w)"
 _NOT_IN_SOURCE = re.compile(
     rf"(?P<subject>[^;:]{{1,140}}?) (?:{_IS_NOT}(?:something {_SOURCE}|(?:{_TOLD}"
     rf"(?: or {_TOLD})? )?{_WITHIN} {_SOURCE}{_ENDS_PHRASE}|(?:mentioned|stated|specified"
     rf"|discussed) {_WITHIN} {_ANY_SOURCE})"
+    rf"|(?:is|are|remains?) (?:{_UNKNOWN},? {_GOING_BY}|(?:left )?un(?:specified|stated) in) "
+    rf"{_SOURCE}{_ENDS_PHRASE}"
     rf"|(?:does|do)(?: not|n't) (?:appear|come up) {_WITHIN} {_SOURCE}|(?:is|are|falls?) "
     rf"(?:missing from|absent from|unclear from|(?:outside|beyond)(?: the scope of)?) {_SOURCE})",
     re.IGNORECASE,
@@ -129,6 +141,7 @@ _NOT_IN_SOURCE = re.compile(
 _CANNOT_TELL = re.compile(
     rf"(?:(?P<subject>[^,;:]{{1,140}}?) {_IS_NOT}(?:mentioned|specified|stated|determined|answered"
     r"|clear|known)\b|it is (?:unclear|(?:not |im)possible to (?:say|tell|determine|answer|know))"
+    rf"|{_UNKNOWN}\W*$|no {_SOME}(?:is|are|was|were) (?:mentioned|specified|stated)\W*$"
     rf"|there (?:is|are)(?: no| not|n't) {_SOME}{_INFORMATION})",
     re.IGNORECASE,
 )
@@ -240,7 +253,8 @@ _ACCORDING_TO = re.compile(
 )
 _DENIES = re.compile(
     r"n't|\b(?:no|not|cannot|never|nothing|nowhere|none|neither|silent|lacks?|fails?|missing|absent"
-    r"|outside|beyond|insufficient|impossible|un(?:clear|related|able)|hard|difficult)\b",
+    r"|outside|beyond|insufficient|impossible|un(?:clear|related|able)|hard|difficult"
+    r"|un(?:known|certain|specified|stated|determined|answerable)|indeterminate|n/a)\b",
     re.IGNORECASE,
 )
 _DENIES_IN_LATIN_SCRIPT = re.compile(r"\b(?:non?\b|ne\b|n'|pas\b|rien|aucune|nicht|keine)")

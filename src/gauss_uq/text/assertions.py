@@ -53,13 +53,73 @@ _LINKS = word_set("is are was were isn't aren't wasn't weren't")
 _ARTICLES = word_set("a an the")
 _POINTS_AHEAD = word_set("following follows below these include includes including")
 _WHY = re.compile(r"\bwhy (?!(?:it|this|that|they|these|is|are|do|does|not)\b)(.+)", re.IGNORECASE)
+_JUDGED = (
+    r"(?:(?:un)?safe|free|harmless|harmful|dangerous|(?:non-?)?toxic|fatal|(?:in)?effective"
+    r"|(?:il)?legal|(?:un)?suitable|(?:un)?available|(?:in)?compatible|(?:in)?eligible|(?:in)?valid"
+    r"|(?:non-?)?refundable|approved|banned|allowed|permitted|prohibited|contraindicated|exempt"
+    r"|covered|included|required|recommended|mandatory|guaranteed|waived|addictive|waterproof)"
+)
+_DEGREE = r"(?:(?:not|never|always|also|now|\w{2,12}ly|100%|fda)[ -]){0,2}"
+# A verdict has no subject or verb. Before a noun, as in "Free Speech", the word names a topic.
+_VERDICT = re.compile(
+    rf"{_DEGREE}{_JUDGED}(?: (?:and|or) {_JUDGED})? (?:in|for|during|with|without|to|on|at|by|after"
+    r"|before|while|when|until|under|from|of|against) (?!(?:this|the following|these)\b)\w"
+    rf"|{_DEGREE}(?:(?:un)?safe|harmless|non-?\w{{4,12}}(?:able|ic|ive)|\w{{2,12}}-free)"
+    rf"(?: and {_JUDGED})?[.!]?$|(?:not|never|\w{{2,12}}ly|100%|fda)[ -]{_JUDGED}[.!]?$"
+    r"|(?:no|zero) (?!(?:matter|problem|worries|longer|further|more|one)\b)[^\W\d][^:]*+$"
+    r"|no longer \w|(?:free|unlimited) (?:shipping|delivery|returns|cancell?ation|parking|entry"
+    r"|admission|refills|upgrades?|wi-?fi|breakfast|storage|data)(?:[.!]?$| (?:on|for|with|in) \w)",
+    re.IGNORECASE,
+)
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_CELL_VALUE = re.compile(
+    r"(?:(?:about|around|up to|from|over|under|within|by|approx\.|usd|eur|gbp) |[~≈<>≤≥+−-] ?)?"
+    rf"(?:(?:[a-z]{{0,2}}[$€£¥₹] ?)?\d(?!(?-i:[DG])\b)|{_MONTH} \d)",
+    re.IGNORECASE,
+)
+# A period may as well name a column of figures, as in "Country | 2024".
+_PERIOD = re.compile(
+    rf"(?:{_MONTH} )?(?:1\d|20)\d\d(?:[-–/]\d{{2,4}})?(?P<name> \(?[a-z].*)?|{_MONTH}",
+    re.IGNORECASE,
+)
+_DATED = re.compile(
+    r"\b(?:\w{2,15}ed|born|built|due|date|year|deadline|since|starts?|ends?|expires|expiry|opens"
+    r"|birth|death|release|launch|month)\b",
+    re.IGNORECASE,
+)
+_NAMES_COLUMN = re.compile(
+    r"(?:feature|metric|item|attribute|property|category|aspect|spec|nutrient)s?|"
+    r"|.*\b(?:plan|tier|model|option)|1st\b.*",
+    re.IGNORECASE,
+)
+
+
+def is_data_header(cells: list[str]) -> bool:
+    """True for "Fee | $60", the first row of a table that has no column names."""
+    if len(cells) != 2:
+        return False
+    label, value = (cell[:80] for cell in cells)
+    if _NAMES_COLUMN.fullmatch(label) and not value.startswith(tuple("$€£¥₹")):
+        return False
+    if period := _PERIOD.fullmatch(value):
+        return bool(_DATED.search(label)) and not period["name"]
+    if _CELL_VALUE.match(value):
+        return bool(label) and not re.search(r"\b(?:plan|tier|model|option)$", value, re.IGNORECASE)
+    period = _PERIOD.fullmatch(label)
+    return bool(value and _CELL_VALUE.match(label) and not (period and period["name"]))
 
 
 def title_asserts(title: str, query: str | None) -> bool:
     """True for "The Eiffel Tower (1925)" and "Aspirin Is Safe", but not for "Step 2: Setup"."""
     if why := _WHY.search(title):
         return states(why[1]) or has_value(title, query)
-    return states(title) or has_value(title, query) or bool(_DESCRIBES.match(title))
+    if states(title) or has_value(title, query) or _DESCRIBES.match(title):
+        return True
+    # Before a colon, "Safe for dogs" only labels its list.
+    return bool(_VERDICT.match(title)) and not title.endswith((":", "："))
 
 
 def has_value(title: str, query: str | None) -> bool:

@@ -49,7 +49,7 @@ _SHORT, _SHORT_WHEN_ALONE = 4, 10
 
 def shown_text(claim: Piece) -> str:
     """A table row names its columns; anything else is shown as it was written."""
-    if not claim.cells or claim.parent is None or not claim.parent.cells:
+    if not _is_row(claim):
         return claim.text
     names = column_names(claim)
     if len(names) == 2 and _says_nothing(names[1]):
@@ -62,7 +62,7 @@ def statements(claims: Sequence[Piece], query: str | None) -> list[str]:
     question = last_question(query)
     found = []
     for index, claim in enumerate(claims):
-        if claim.cells and claim.parent and claim.parent.cells:
+        if _is_row(claim):
             found.append(_with_stop(_row(claim)))
             continue
         if claim.json_field:
@@ -83,6 +83,10 @@ def statements(claims: Sequence[Piece], query: str | None) -> list[str]:
             opens_section = index == 0 or claims[index - 1].parent is not claim.parent
             found.append(_in_context(claim, text, titles, opens_section))
     return found
+
+
+def _is_row(claim: Piece) -> bool:
+    return claim.is_data or bool(claim.cells and claim.parent and claim.parent.cells)
 
 
 def _asserted(title: str) -> str:
@@ -173,7 +177,7 @@ def _cell(name: str, value: str) -> str:
 
 
 def column_names(row: Piece) -> list[str]:
-    names = row.parent.cells[: len(row.cells)] if row.parent else []
+    names = row.parent.cells[: len(row.cells)] if row.parent and not row.parent.is_data else []
     return [name[:_LONGEST_CONTEXT] for name in names] + [""] * (len(row.cells) - len(names))
 
 

@@ -55,7 +55,8 @@ _DISCLAIMER_WORDS = (
         "only informational educational purposes purpose intended meant provided constitute "
         "constitutes substitute replace replacement considered taken construed treated treat take "
         "note disclaimer nothing none above answer response content overview guide summary rather "
-        "offered reference nature use used seen"
+        "offered reference nature use used seen solely purely strictly education illustrative "
+        "illustration awareness knowledge material article serves"
     )
 )
 _DISCLAIMS = re.compile(
@@ -63,6 +64,37 @@ _DISCLAIMS = re.compile(
     r"|replacement)\b|\b(?:informational|educational|information|reference) purposes|^i am not an? "
     r"|\b(?:this|the above|these) (?:is|are) (?:only |just )?(?:an? )?general (?:information|guid"
     r"|advice|overview)|^this is (?:only |just )?an? (?:summary|overview)\W*$"
+    r"|^(?:(?:all )?(?:this|these|the|my) (?:\w+ )?(?:information|content|answer|response|guidance"
+    r"|details|material|overview|summary|above)\b|this is|for\b|provided|intended).*\b(?:(?:general"
+    r"|illustrative) (?:purposes?|information|guidance|guide|reference|use|knowledge|in nature)"
+    r"|(?:reference|information|informational|education|educational|guidance|illustration) only)\b"
+)
+# An apology for the answer itself, and not for something that happened to the user.
+_APOLOGY_WORDS = _GRAMMAR | word_set(
+    "sorry apologize apologise apologies sincerely truly deeply forgive pardon excuse regret case "
+    "earlier previous last prior first original initial above before answer answers response "
+    "responses reply message explanation wording phrasing question request point anything "
+    "something confusing confused confusion unclear clear clearer clearly vague ambiguous "
+    "misleading misled misunderstood misunderstanding misread misinterpreted missed mistake error "
+    "errors wrong incorrect inaccurate incomplete unhelpful helpful long technical rude blunt "
+    "harsh abrupt offended offense offence upset caused cause came comes across off seemed seems "
+    "sounded sounds made make sense said got explain explained well enough too bit little quite "
+    "any trouble inconvenience frustration wanted meant expected looking not wasn't isn't didn't "
+    "doesn't haven't help things"
+)
+_APOLOGISES = re.compile(
+    r"(?:(?:i am|i|we are|we|my|our|please) )?(?:(?:so|very|do|\w{2,10}ly) )?(?:sorry|apologi[sz]e"
+    r"|apologies|(?:forgive|pardon|excuse) me),? (?:if|in case|for|that (?:i|my))\b"
+)
+_NAME = (
+    r"(?:the )?(?!Free\b|Unlimited\b|No\b)[A-ZÀ-Þ][^\W\d]{1,20}(?:[ -][A-ZÀ-Þ][^\W\d]{1,20}){0,2}"
+)
+_WISHES = re.compile(
+    r"(?:(?:I h|H)ope you e|(?:And|Now|Please) e|E)njoy (?:(?:exploring |visiting |discovering )?"
+    rf"{_NAME}|(?:the rest of )?(?:your|the) (?:{_NAME} )?(?:stay|trip|time|visit|holidays?"
+    rf"|vacation|journey|travels|weekend|flight|adventure)(?: (?:in|to|at|around) {_NAME})?)\W*$"
+    rf"|Have (?:fun|an? [a-z]{{4,10}} (?:stay|trip|time|visit|holiday|flight)) (?:in|to|at) "
+    rf"{_NAME}\W*$"
 )
 _FEELING_WORDS = _GRAMMAR | word_set(
     "sounds sound seems feel feels feeling understand understandable know see imagine hear realize "
@@ -107,6 +139,8 @@ def is_empty_talk(spelt: str) -> bool:
         or (words <= _REFERRAL_WORDS and _REFERS.search(text))
         or (words <= _DISCLAIMER_WORDS and _DISCLAIMS.search(text))
         or (words <= _FEELING_WORDS and _FEELS.search(text))
+        or (words <= _APOLOGY_WORDS and _APOLOGISES.match(text))
+        or _WISHES.match(spelt)
     )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from gauss_uq.text.assertions import is_data_header
 from gauss_uq.text.blocks import Block, Kind
 from gauss_uq.text.claims import Link
 from gauss_uq.text.fields import Field, read_fields
@@ -64,6 +65,8 @@ class Piece:
     # A title that is a claim too, since it asserts something.
     is_title: bool = False
     is_bold: bool = False
+    # A table's header that holds data, and so names no columns.
+    is_data: bool = False
 
     @property
     def ends_in_colon(self) -> bool:
@@ -127,6 +130,8 @@ def _read_row(block: Block, source: str, definitions: Definitions) -> Piece:
     row.text = row.sentence = "; ".join(filter(None, row.cells))
     if block.kind is Kind.TABLE_ROW:
         row.role = Role.CLAIM if has_word(row.text) else Role.CHAT
+    elif is_data_header(row.cells):
+        row.role, row.is_data = Role.CLAIM, True
     return row
 
 

@@ -127,6 +127,7 @@ _NO_ANSWER = re.compile(
     r"|do(?:es)?(?: not|n't) (?:mention|give|say|state|specify|contain|provide|answer))\b"
     r"|(?:the|this|that|his|her|its|their) (?:[\w'-]{1,20} ){0,6}(?:is|are|was)(?: not|n't) "
     r"(?:mentioned|stated)(?: anywhere)?\W*$"
+    r"|no (?:[\w'-]{1,20} ){1,4}(?:is|are|was|were) (?:mentioned|specified|stated)\W*$"
     r"|no (?:\w{2,12} )?(?:results|matches) (?:were )?found"
     r"|my search(?:es)? \w{2,12} (?:no|nothing)"
     r"|(?:that|this|the) name (?:[^,]{1,40} )?(?:doesn't|does not|isn't|is not) (?:ring a bell"

@@ -83,6 +83,20 @@ _TUCKED_IN_CLAIM = {
     ),
     Role.TITLE: _ASIDE,
 }
+_INVITATION = _pattern(r"\b(?:let (?:me|us) know|tell me if|feel free|hesitate to|just ask)\b")
+# What an invitation asserts on the side: a reason, a perk, or a clause about what it offers.
+_IN_INVITATION = _pattern(
+    r"(?:\b(?:because|given that|now that|seeing as|in which case|even though|otherwise)|, (?:as"
+    r"|since)|\bsince(?= \w{2,15}(?: \w{2,15})? (?:is|are|has|have)\b)),? (?!(?:i|of|needed|always"
+    r"|well|let|just|please|feel|have|enjoy|good|happy)\b|(?:that|this|it) (?:\w{2,5} )?helps?\b)"
+    r"\w\S{0,30} \w|\b(?:the|an?|our) (?:free|complimentary|discounted|unlimited|guaranteed) "
+    r"(?!moment|minute|time|day|hour|slot|alternative|option|tool)\w"
+    r"|\b(?:want|like|need|use|claim|activate|add|book|about) (?:the|your|our) "
+    r"(?:[\w-]{1,20} ){1,3}"
+    r"(?:(?:that|which) (?:comes?|includes?|covers?|costs?|expires?|ends?|ships?|cures?|lasts?"
+    r"|(?:is|are) (?:included|free|covered|waived))|(?:included|bundled) (?:in|with)"
+    r"|(?:that )?you (?:qualify for|are owed|get with))\b"
+)
 _TELLS = re.compile(
     r"\b(?:(?:know|mention|add|say|point out|remind you|aware) that|(?:explain|show you|see) why) "
 )
@@ -147,6 +161,8 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
             return role, sentence
         if (turn := _turn(bare)) is None:
             if _TUCKED_IN_CLAIM[found].search(bare) or _NAMES_A_WORK.search(bare):
+                break
+            if found is Role.CHAT and _INVITATION.search(bare) and _IN_INVITATION.search(bare):
                 break
             if found is Role.CHAT and (told := _TELLS.search(bare)) and states(bare[told.end() :]):
                 break

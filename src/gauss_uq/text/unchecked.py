@@ -24,7 +24,8 @@ Reason = Literal[
 
 _BETWEEN_PIECES = re.compile(
     r"(?<![^\r\n])[ \t>*+#-]*+(?:(?:[0-9]{1,3}[.)]|\[[xX]\])(?!\S)[ \t*+-]*+)++"
-    r"|(?:```|~~~)[ \t]*+[\w+#.-]*+"
+    # A language is the only word after its fence, apart from attributes.
+    r"|(?:```|~~~)[ \t]*+(?:[\w+#.-]++(?=[ \t]*+(?:[\r\n{:]|\Z|\w{1,20}+=)))?"
     r"|!\[(?P<image>[^\[\]]*+)\]\((?:[^()\n]|\([^()\n]*+\))*+\)"
     rf"|{HTML_TAG}",
     re.IGNORECASE,
