@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import pairwise
 
 from gauss_uq.retrieval.index import ReferenceIndex
 from gauss_uq.retrieval.keywords import stems_of
@@ -18,16 +19,21 @@ from gauss_uq.text.values import Kind, Value, compare_commands, find_values
 from gauss_uq.text.values.compare_names import similarity
 
 _LINES_TRIED = 6
+_CONDITION = re.compile(r"\s*(?:WHERE|where)\s")
 _LOOKALIKE = 0.7  # the similarity of two hosts
 _SHARED_WORDS = 0.3  # of a fact's, for another link to be offered for the same thing
 
 
 @dataclass(frozen=True)
 class Counterpart:
-    """`differences` has each span of the response that differs, and what stands there instead."""
+    """`differences` has each span of the response that differs, and what stands there instead.
+
+    If `is_tentative`, they may be names that each author chose, until all the references agree.
+    """
 
     quote: int
     differences: tuple[tuple[Span, str | None], ...] = ()
+    is_tentative: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,32 +47,52 @@ class Address:
 
 
 def is_checkable(counterparts: Sequence[Counterpart | None]) -> bool:
-    found = [each.differences for each in counterparts if each is not None]
-    agreement = max(Counter(found).values(), default=0)
-    return () in found or agreement >= max(min(2, len(counterparts)), 1)
+    found = [each for each in counterparts if each is not None]
+    votes = Counter(each.differences for each in found if not each.is_tentative)
+    if any(each.is_tentative for each in found):
+        # In a checked line another name would count against it, so one match isn't enough.
+        is_unanimous = (
+            len(found) == len(counterparts) > 1 and len({e.differences for e in found}) == 1
+        )
+        return is_unanimous or any(words and count > 1 for words, count in votes.items())
+    return () in votes or max(votes.values(), default=0) >= max(min(2, len(counterparts)), 1)
 
 
 def code_counterpart(
     line: CodeLine, own_lines: Set[str], source: str, index: ReferenceIndex
 ) -> Counterpart | None:
-    """The reference's line or sentence that is most like this line, if any is."""
-    if line.text in index.quote_of:
+    """The reference's line or sentence that is the same as this line, or that contradicts it."""
+    texts = [excerpt.text for excerpt in index.excerpts]
+    # A statement whose WHERE is on the next line is not the same as one that has none.
+    has_condition = not line.text.endswith(";") and any(map(_CONDITION.match, own_lines))
+    joined = (
+        {} if has_condition else {a: f"{a} {b}" for a, b in pairwise(texts) if _CONDITION.match(b)}
+    )
+    if line.text in index.quote_of and line.text not in joined:
         return Counterpart(index.quote_of[line.text])
     matches = []
     for excerpt in index.sharing(stems_of(line.text), _LINES_TRIED):
         found = index.excerpts[excerpt]
-        match = compare_commands(line.text, found.text)
+        match = compare_commands(line.text, joined.get(found.text, found.text))
+        if match is None or (match.only_extra and not match.is_drastic):
+            continue
+        if match.is_same:
+            return Counterpart(found.quote)
         # `crontab -e` is no rival for `crontab -l` in an answer that has both.
         is_taken = any(own != line.text and own in found.text for own in own_lines if " " in own)
-        if match and not match.only_extra and not (match.differences and is_taken):
+        if not is_taken:
             matches.append((match, found.quote))
     if not matches:
         return None
+    # A line that may be this one under other names outweighs one that contradicts it.
     match, quote = max(matches, key=lambda each: (not each[0].differences, each[0].similarity))
-    ranges = [difference.span for difference in match.differences]
-    spans = source_spans(line.text, ranges, source, line.span)
-    expected = [difference.expected for difference in match.differences]
-    return Counterpart(quote, tuple(zip((s or line.span for s in spans), expected, strict=True)))
+    differences = match.differences or match.swaps
+    if not differences or len({each.swaps for each, _ in matches if each.swaps}) > 1:
+        return None
+    spans = source_spans(line.text, [each.span for each in differences], source, line.span)
+    expected = [difference.expected for difference in differences]
+    placed = tuple(zip((span or line.span for span in spans), expected, strict=True))
+    return Counterpart(quote, placed, is_tentative=not match.differences)
 
 
 def addresses_of(claims: Sequence[Claim], source: str) -> list[Address]:

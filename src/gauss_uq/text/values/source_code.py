@@ -7,7 +7,14 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from gauss_uq.text.values.context import word_set
-from gauss_uq.text.values.words import CommandMatch, Difference, Word
+from gauss_uq.text.values.words import (
+    CommandMatch,
+    Difference,
+    Word,
+    is_near_miss,
+    is_placeholder,
+    is_quoted_whole,
+)
 
 _TYPES = word_set("int float str bool string list dict set tuple")
 _KEYWORDS = frozenset(word.lower() for word in keyword.kwlist) | word_set(
@@ -36,8 +43,68 @@ class _Token(NamedTuple):
     parameter: str = ""  # the keyword argument whose value this is
 
 
-def compare_code(claimed: Sequence[Word], found: Sequence[Word]) -> CommandMatch | None:
+def compare_code(claimed: Sequence[Word], found: Sequence[Word], text: str) -> CommandMatch | None:
+    """`text` is the line or sentence that has the words `found`."""
     own, other = _tokens(claimed), _tokens(found)
+    spelled, other_spelled = [_spelled(t) for t in own], [_spelled(t) for t in other]
+    match = _compare(own, other)
+    if _in_any_order(own) == _in_any_order(other) and any(t.role != "punctuation" for t in own):
+        return CommandMatch(1.0, (), is_same=True)
+    if match is None or match.differences:
+        return match
+    # A sentence may go on about a field, as in "Delivery: 5 to 7 days."
+    is_field = len(own) > 1 and own[1].key == ":"
+    for start in range(len(other) - len(own) + 1):
+        end = start + len(own)
+        places = [i for i, word in enumerate(spelled) if word != other_spelled[start + i]]
+        if len(places) > 1 or not is_quoted_whole(text, found[:start], found[end:]):
+            continue
+        if is_field and len(other) > len(own):
+            continue
+        if not places:
+            return CommandMatch(1.0, (), is_same=True)
+        word, rival = claimed[places[0]], found[start + places[0]]
+        if _is_given(own, places[0]) and not any(is_placeholder(w.text) for w in (word, rival)):
+            change = (Difference(word.span, rival.text),)
+            if is_near_miss(word.text, rival.text):
+                return CommandMatch(match.similarity, change)
+            match = CommandMatch(match.similarity, (), swaps=change)
+    return match
+
+
+def _spelled(token: _Token) -> tuple[str, bool]:
+    return (token.word.text if token.role == "free" else token.key), token.word.quoted
+
+
+def _in_any_order(tokens: list[_Token]) -> list[list[tuple[str, bool]]]:
+    """The tokens, with each run of simple keyword arguments sorted."""
+    groups: list[list[tuple[str, bool]]] = []
+    i = 0
+    while i < len(tokens):
+        run = []
+        while tokens[i].role == "parameter" and i + 3 < len(tokens):
+            if tokens[i + 3].key not in (",", ")"):
+                break
+            run.append([_spelled(token) for token in tokens[i : i + 3]])
+            i += 3
+            if tokens[i].key == ")" or i + 1 == len(tokens):
+                break
+            i += 1
+        groups += [*sorted(run), [_spelled(tokens[i])]]
+        i += 1
+    return groups
+
+
+def _is_given(tokens: list[_Token], i: int) -> bool:
+    """Whether a word names something outside the code, unlike a variable or a message."""
+    word, before = tokens[i].word, tokens[i - 1].key if i else ""
+    if word.quoted:
+        return " " not in word.text and not any(t.key in ("print", "log") for t in tokens)
+    is_setting = i == 2 and before == ":"
+    return before in (".", "from", "into", "update", "table", "join") or is_setting
+
+
+def _compare(own: list[_Token], other: list[_Token]) -> CommandMatch | None:
     pairs = dict(_align(own, other))
     if not pairs:
         return None

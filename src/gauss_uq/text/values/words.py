@@ -1,8 +1,11 @@
 """Splitting a command or a line of code into words."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from gauss_uq.text.values.context import word_set
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +26,21 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class CommandMatch:
-    """How a line compares with its counterpart. `missing` has the flags that only that one has."""
+    """How a line compares with its counterpart. To have no differences is not to be the same.
+
+    Attributes:
+        missing: The flags that only the counterpart has.
+        is_same: Nothing of substance differs, in either direction.
+        swaps: Other words in an otherwise identical line, which may be their author's choice.
+        is_drastic: The line is its counterpart with a forcing flag, or without its condition.
+    """
 
     similarity: float
     differences: tuple[Difference, ...]
     missing: tuple[str, ...] = ()
+    is_same: bool = False
+    swaps: tuple[Difference, ...] = ()
+    is_drastic: bool = False
 
     @property
     def only_extra(self) -> bool:
@@ -59,6 +72,16 @@ _LOOKS_LIKE_CODE = re.compile(
     r"|^\s*(?:import|from|return|const|let|var|def|class|raise|throw)\s"
 )
 _STRINGS = re.compile(_STRING)
+PROSE_WORDS = word_set(
+    "to and or which that then if will for in from with so is are does when instead but as on "
+    "the a an it this you command lets shows lists removes creates because before after - – — ( )"
+)
+_SENTENCE = re.compile(r"""^[A-Z][a-z]*,? [A-Za-z`]|[\w)\]"'`;][.!?]$""")
+_WARNS = re.compile(r"(?i)\b(?:never|not|avoid|instead of|rather than|unlike)\b|n['’]t\b")
+_PLACEHOLDER = re.compile(
+    r"^[<{\[$]|\.\.\.|path/to|(?i:(?<![a-z])(?:my(?!sql)|your|example|foo|bar\b|sample|demo))"
+    r"|(?i:name\b)|^[A-Z]+_[A-Z_]+$"
+)
 
 
 def is_code(line: str) -> bool:
@@ -88,3 +111,40 @@ def split_words(line: str, *, code: bool) -> tuple[Word, ...]:
     while words and words[-1].text == ";":
         words.pop()
     return tuple(words)
+
+
+def is_quoted_whole(text: str, before: Sequence[Word], after: Sequence[Word]) -> bool:
+    """Whether the words around a command are only a sentence that offers it."""
+    if not before and not after:
+        return True
+    if not _SENTENCE.search(text):
+        return False
+    if before and (
+        _WARNS.search(text[: before[-1].span[1]])
+        or not re.search(r"[A-Za-z,:(]$", before[-1].text)
+        or before[-1].text in ("sudo", "xargs", "await")
+    ):
+        return False
+    rest = text[after[0].span[0] :] if after else ""
+    ends = re.match(r";?[.,:!)]*(?:\s|$)", rest)
+    return bool(ends) or (after[0].text in PROSE_WORDS and after[0].text not in ("(", "-"))
+
+
+def is_placeholder(word: str) -> bool:
+    return bool(_PLACEHOLDER.search(word))
+
+
+def is_near_miss(a: str, b: str) -> bool:
+    """Whether one letter is added, dropped, changed or swapped with the next."""
+    own, other = (re.split(r"([\W_])", word) for word in (a, b))
+    parts = [(x, y) for x, y in zip(own, other, strict=False) if x != y]
+    if len(own) != len(other) or len(parts) != 1:
+        return False
+    a, b = parts[0]  # Short parts are alike by chance, as in `a.txt` and `b.txt`.
+    if a.lower() == b.lower() or min(len(a), len(b)) < 5:
+        return False
+    while a and b and a[0] == b[0]:
+        a, b = a[1:], b[1:]
+    while a and b and a[-1] == b[-1]:
+        a, b = a[:-1], b[:-1]
+    return (a + b).isalpha() and (max(len(a), len(b)) == 1 or (len(a) == 2 and a == b[::-1]))
