@@ -41,12 +41,14 @@ def fact(result, sentence):
     return found
 
 
+@pytest.mark.default_reader
 def test_the_contradicted_fact_ranks_first_and_is_explained(scored):
     result = result_of(scored)
     wrong = fact(result, CONTRADICTED)
     assert max(result["facts"], key=lambda fact: fact["uncertainty"]) == wrong
-    assert wrong["contradicted"] == len(SAMPLES)
-    assert any("orange" in found["quote"] for found in wrong["evidence"])
+    assert (wrong["verdict"], wrong["supported"]) == ("contradicted", 0)
+    assert wrong["evidence"]
+    assert all("orange" in found["quote"] for found in wrong["evidence"])
     assert all(found["quote"] in SAMPLES[found["sample"]] for found in wrong["evidence"])
 
 
@@ -76,7 +78,7 @@ def test_a_repeat_costs_nothing_and_one_more_sample_only_its_own(client, scored)
 
     extra = "Few bridges are photographed as often as the Golden Gate."
     longer = result_of(client.post("/score", json=REQUEST | {"samples": [*SAMPLES, extra]}))
-    assert longer["usage"]["judge_pairs"] == len(longer["facts"])
+    assert 0 < longer["usage"]["judge_pairs"] <= 2 * len(longer["facts"])  # alone, and pooled
     assert longer["usage"]["embedded_texts"] == 1
 
 

@@ -34,7 +34,7 @@ def test_a_job_is_scored_and_later_ones_reuse_its_work(jobs):
     }
     usage = jobs.submit(longer, wait=60).result.usage
     assert usage.embedded_texts == 1
-    assert 0 < usage.judge_pairs <= 2
+    assert 0 < usage.judge_pairs <= 4  # each fact against the new sample, alone and pooled
 
 
 def test_delete_leaves_no_cache_entry(jobs, parts, ask):

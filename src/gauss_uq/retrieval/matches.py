@@ -38,6 +38,7 @@ class Match:
 
     Attributes:
         best: The index of the excerpt that bears most on the part.
+        telling: Of the excerpts to read, the one with most of its words other than the subject.
         pair: The premise and the hypothesis to read; None if the reference is too far off.
         cosine: Between the part and the closest excerpt.
         coverage: The share of the part's words and values that the reference has anywhere.
@@ -56,6 +57,7 @@ class Match:
     """
 
     best: int
+    telling: int
     pair: Pair | None
     cosine: float
     coverage: float
@@ -77,12 +79,12 @@ class Match:
         return self.near_coverage < 1 or self.denies
 
     def excerpt_to_quote(self, contradicts: bool) -> int:
-        """The one with the value that decides, or else the best."""
+        """The one with the value that decides, or else the most telling."""
         if contradicts:
             places = [c.rival_excerpt for c in self.values if c.closeness >= PLAIN_RIVAL]
         else:
             places = [check.agreeing for check in self.values]
-        return next((place for place in places if place is not None), self.best)
+        return next((place for place in places if place is not None), self.telling)
 
 
 def match_part(
@@ -148,6 +150,7 @@ def _pool(
 def _verbatim(terms: SearchTerms, excerpt: int) -> Match:
     return Match(
         best=excerpt,
+        telling=excerpt,
         pair=None,
         cosine=1.0,
         coverage=1.0,
@@ -191,9 +194,11 @@ def _match(
     ]
     needed = [place for place in places if place is not None]
     chosen = index.choose(ranked, terms.stems, needed)
+    own_stems = {word.stem for word in terms.words}
     statement, excerpt = terms.part.statement, index.excerpts[best].titled
     return Match(
         best=best,
+        telling=max([best, *chosen], key=lambda each: len(own_stems & index.stems[each])),
         pair=to_pair(terms, [(index, chosen)]) if ranked[best] >= read_from else None,
         cosine=float(cosines.max()),
         coverage=(sum(found) + 0.25) / (len(found) + 0.5),
