@@ -18,7 +18,8 @@ _SHORT_PART = 45  # characters; with nothing to put in a word's place, such a pa
 _LONGEST_REPLACEMENT, _SHORTEST_ADDITION = 4, 3  # words
 _MOSTLY_NEW = 0.7  # of a part's keywords
 _CUE = re.compile(
-    r"(?i)\b(?:cannot|\w+n['’]t|not|never|no|only|except|without|any|every|always|must|at least|at most)\b"
+    r"(?i)\b(?:cannot|\w+n['’]t|not|never|no|only|except|without"
+    r"|any|every|always|must|at least|at most)\b"
 )
 
 
