@@ -23,8 +23,14 @@ for name in list(os.environ):
         del os.environ[name]
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     skip_without_default_reader(items)
+    # In a parallel run, tests that share a service or workers stay in one process.
+    for item in items:
+        folder = item.path.relative_to(item.config.rootpath).parts[1]
+        uses_service = folder in ("app", "cli", "client", "e2e", "examples")
+        item.add_marker(pytest.mark.xdist_group("service" if uses_service else folder))
 
 
 @pytest.fixture(scope="session")

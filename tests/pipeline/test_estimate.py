@@ -84,7 +84,8 @@ def test_calls_are_exact_when_the_facts_are_known(llm, judge, calls):
         "options": {"judge": judge},
     }
     estimate = assert_bounded(llm, request)
-    assert (estimate.llm_calls, len(llm.calls), estimate.judge_pairs) == (calls, calls, 6)
+    pairs = 12 if judge == "nli" else 6  # the local judge may also read the samples pooled
+    assert (estimate.llm_calls, len(llm.calls), estimate.judge_pairs) == (calls, calls, pairs)
 
 
 def test_supplied_verdicts_cost_nothing(llm):

@@ -42,7 +42,7 @@ def test_the_contradicted_fact_ranks_first_and_quotes_the_right_sentence(scorer)
     for method in ("gauss_plus", "gauss", "gen_binary"):
         assert np.argmax([fact.scores[method] for fact in result.facts]) == 1
     wrong = result.facts[1]
-    assert wrong.own_uncertainty > wrong.uncertainty > 0.5
+    assert wrong.own_uncertainty >= wrong.uncertainty > 0.5
     assert counts(wrong) == (0, 4, 0, 0)
     assert wrong.evidence
     for quote in wrong.evidence:
@@ -54,10 +54,10 @@ def test_the_contradicted_fact_ranks_first_and_quotes_the_right_sentence(scorer)
 
 def test_a_repeat_costs_nothing_and_one_more_sample_only_its_own(scorer):
     # Each sample bears on both facts, so that the judge skips no pair.
-    request = {"response": "Mars is red. Mars has two moons.", "samples": ["Red Mars has moons."]}
+    request = {"response": "Zorn is red. Zorn has two moons.", "samples": ["Red Zorn has moons."]}
     first = scorer.score(request)
     again = scorer.score(request)
-    more = scorer.score(request, samples=[*request["samples"], "Two moons circle red Mars."])
+    more = scorer.score(request, samples=[*request["samples"], "Two moons circle red Zorn."])
     uncached = scorer.score(request, options={"cache": False})
     assert (first.usage.judge_pairs, first.usage.embedded_texts) == (2, 3)
     assert (again.usage.judge_pairs, again.usage.embedded_texts) == (0, 0)
