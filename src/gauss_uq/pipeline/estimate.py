@@ -180,7 +180,7 @@ class _Estimator:
         if not reference.sentences.count:
             return _Cost()
         cost = _Cost(pairs=facts.count if self._options.scoring_version == 1 else facts.parts)
-        if self._plan.judge == "nli" and self._plan.reads_parts:
+        if self._plan.reads_parts:
             return cost + cost  # a part is also read against the references together, at most once
         if self._plan.judge == "nli":
             return cost

@@ -52,7 +52,7 @@ def wrong_words(terms: SearchTerms, opinions: Sequence[Opinion]) -> list[Fault]:
     names = [word for word in _unknown(terms, opinions) if word.is_name]
     if faults or against:
         for run in _runs(names, list(keywords(terms.part.text)), terms.part.text):
-            start, end = run[0].span[0], run[-1].span[1]
+            start, end = _span_of(run)
             same = (fault for fault in replaced if fault.span[0] < end and start < fault.span[1])
             faults.append(next(same, Fault((start, end))))
     faults = faults or replaced + list(_lone_cues(terms, against))
@@ -68,8 +68,16 @@ def _lone_cues(terms: SearchTerms, against: Sequence[Opinion]) -> Iterator[Fault
 
 
 def _unknown(terms: SearchTerms, opinions: Sequence[Opinion]) -> list[Keyword]:
-    rare = len(opinions) // 4  # one sample in a few may repeat the error
-    return [w for w in terms.words if sum(o.index.has(w.stem) for o in opinions) <= rare]
+    return [w for w in terms.words if _is_rare([o.index.has(w.stem) for o in opinions])]
+
+
+def _is_rare(found: Sequence[bool]) -> bool:
+    return sum(found) <= len(found) // 4  # one sample in a few may repeat the error
+
+
+def _outside_values(words: Sequence[Keyword], terms: SearchTerms) -> list[Keyword]:
+    in_values = {at for value in terms.values for at in range(*value.span)}
+    return [word for word in words if word.span[0] not in in_values]
 
 
 def _wrong_values(terms: SearchTerms, opinions: Sequence[Opinion]) -> Iterator[Fault]:
@@ -120,28 +128,25 @@ def _replaced_words(
     excerpts = [opinion.excerpt for opinion in against]
     stems = [stems_of(excerpt) for excerpt in excerpts]
     own = list(keywords(terms.part.text))
-    in_values = {at for value in terms.values for at in range(*value.span)}
     lacking = [
         word
-        for word in own
-        if word.span[0] not in in_values and 2 * sum(word.stem in s for s in stems) < len(stems)
+        for word in _outside_values(own, terms)
+        if 2 * sum(word.stem in s for s in stems) < len(stems)
     ]
     text, unknown, references = terms.part.text, _unknown(terms, opinions), len(opinions)
     for whole in _runs(lacking, own, text):
         # Most of a long run is only worded otherwise, so its likeliest words are tried alone.
         rare = [word for word in whole if word in unknown]
-        run = (_runs([w for w in whole if w.is_name and w in rare] or rare, own, text) or [whole])[
-            0
-        ]
+        likeliest = [word for word in rare if word.is_name] or rare or whole
+        run = _runs(likeliest, own, text)[0]
         before, after = own[: own.index(run[0])][-1:], own[own.index(run[-1]) + 1 :][:1]
         found = [_in_place_of(run, before, after, terms, excerpt) for excerpt in excerpts]
         votes = Counter(frozenset(stems_of(text)) for text in sorted(found) if text)
         for agreed, count in votes.most_common(1):
-            if is_agreement(count + 1, len(against), references + 1) and count >= min(
-                2, references
-            ):
+            # About half is enough here, since the same thing is often said in other words.
+            if 2 * (count + 1) > len(against) and count >= min(2, references):
                 texts = sorted(text for text in found if stems_of(text) == agreed)
-                yield Fault((run[0].span[0], run[-1].span[1]), Counter(texts).most_common(1)[0][0])
+                yield Fault(_span_of(run), Counter(texts).most_common(1)[0][0])
 
 
 def _in_place_of(
@@ -170,12 +175,12 @@ def _in_place_of(
 
 def unknown_words(terms: SearchTerms, opinions: Sequence[Opinion]) -> list[Fault]:
     """In a part that the references mostly have, the values and words that they lack."""
-    text, rare = terms.part.text, len(opinions) // 4
+    text = terms.part.text
     own, unknown = list(keywords(text)), _unknown(terms, opinions)
     values = [
         Fault(value.span)
         for position, value in enumerate(terms.values)
-        if sum(o.match.values[position].agreeing is not None for o in opinions) <= rare
+        if _is_rare([o.match.values[position].agreeing is not None for o in opinions])
     ]
     if len(unknown) + len(values) > _MOSTLY_NEW * len(own):
         return []
@@ -183,20 +188,22 @@ def unknown_words(terms: SearchTerms, opinions: Sequence[Opinion]) -> list[Fault
     if opinions[0].match.consensus.has_other_basis:
         values += map(Fault, basis_spans(text))
     if names or values or len(text) <= _SHORT_PART:
-        return values + [Fault((run[0].span[0], run[-1].span[1])) for run in names]
+        return values + [Fault(_span_of(run)) for run in names]
     # Words that the references have elsewhere, but not in what they say of this.
     nearby = [stems_of(opinion.excerpt) for opinion in opinions]
-    in_values = {at for value in terms.values for at in range(*value.span)}
     stray = [
         word
-        for word in own
-        if word.span[0] not in in_values
-        and (word in unknown or not any(word.stem in stems for stems in nearby))
+        for word in _outside_values(own, terms)
+        if (word in unknown or not any(word.stem in stems for stems in nearby))
         and word.stem not in terms.given
     ]
     runs = sorted(_runs(stray, own, text), key=len, reverse=True)
     is_addition = bool(runs) and len(runs[0]) >= _SHORTEST_ADDITION
-    return [Fault((run[0].span[0], run[-1].span[1])) for run in runs[: 1 if is_addition else None]]
+    return [Fault(_span_of(run)) for run in runs[: 1 if is_addition else None]]
+
+
+def _span_of(run: Sequence[Keyword]) -> Span:
+    return run[0].span[0], run[-1].span[1]
 
 
 def _runs(chosen: Sequence[Keyword], words: list[Keyword], text: str) -> list[list[Keyword]]:
