@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from gauss_uq.method.aggregation import risk
 from gauss_uq.method.bounds import interval, settling
 from gauss_uq.method.scores import Comparison, Score, luq
+from gauss_uq.pipeline.decide import let_documents_decide
 from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.pipeline.explain import explain_details, explain_facts, explain_gaps
 from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
@@ -45,7 +46,7 @@ def assess(
     judged, comparison = min(outcomes, key=_distance) if options.anchor == "medoid" else outcomes[0]
     score = None if comparison is None else comparison.scores[options.method]
     scores = _answer_scores(judged, comparison)
-    return Result(
+    result = Result(
         status=judged.status,
         method=options.method,
         uncertainty=scores[options.method],
@@ -67,6 +68,7 @@ def assess(
         convergence=_convergence(score) if score is not None and options.convergence else None,
         details=explain_details(judged, comparison),
     )
+    return let_documents_decide(result, judged.anchor.documents)
 
 
 def _distance(outcome: _Outcome) -> float:

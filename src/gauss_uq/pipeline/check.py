@@ -98,6 +98,8 @@ def check_facts(
         parts = next(remaining) if fact.is_prose else []
         parts += [] if fact.code is None else [_check_code(fact, read, source)]
         parts += [v for a, v in links.items() if anchor.claims[a.position].span == fact.span]
+        if not parts:
+            continue  # a pointer to a link that only a document has
         found = of_fact(parts)
         checked.verdicts[row, columns] = found.probabilities
         checked.closest[row, columns] = _fair_quotes(fact, found, read)

@@ -18,17 +18,22 @@ from gauss_uq.models.llm.dialect import Chat
 from gauss_uq.models.llm.rater import RATING_PROMPTS
 from gauss_uq.models.llm.roles import JUDGES
 from gauss_uq.models.llm.tokens import most_tokens, size
+from gauss_uq.pipeline.judge_documents import MOST_PASSAGE_BYTES
+from gauss_uq.pipeline.miscitations import MOST_CITED
 from gauss_uq.pipeline.plan import Plan
+from gauss_uq.retrieval.documents.disputes import MOST_SIDES
 from gauss_uq.schema import Estimate, Sample, ScoreRequest
 from gauss_uq.schema.options import DEFAULT_MAX_TOKENS
 from gauss_uq.settings import Settings
 from gauss_uq.text import Claim, parse_answer
+from gauss_uq.text.document_citations import cited_names
 from gauss_uq.text.parts import split_parts
 
 BYTES_PER_TOKEN = 6  # at most, on average; English prose has 4 to 5
 TOKENS_PER_SENTENCE, TOKENS_PER_PART = 4, 2  # at least, on average
 
 _LINE_BYTES = len('Sentence 100: ""\n')
+_SUBJECT_BYTES = 200
 
 
 @dataclass(frozen=True)
@@ -154,7 +159,26 @@ class _Estimator:
                 cost += self._decomposition(answer)
         if self._request.support is None:
             cost += _sum(self._judging(facts, reference) for reference in references)
-        return cost
+        return cost + self._checking_documents(facts)
+
+    def _checking_documents(self, facts: _Lines) -> _Cost:
+        """Each part is read once, and again for each side of a dispute and each citation."""
+        documents, response = self._plan.documents, self._request.response
+        if not documents:
+            return _Cost()
+        reads = 1 + (len(documents) > 1) * min(len(documents), MOST_SIDES)
+        ids = {str(each.id) for each in documents if each.id is not None}
+        if response is None or cited_names(response, ids):
+            reads += 1 + (len(documents) > 1) * min(len(documents), MOST_CITED)
+        reads *= 1 + self._plan.draws_on_demand  # with no cache, they are read again after drawing
+        pairs = facts.parts * reads
+        if self._plan.judge == "nli":
+            return _Cost(pairs=pairs)
+        # A clause repeats its subject, and a cell its row's and column's names.
+        lines = _Lines(pairs, facts.size * reads + pairs * _SUBJECT_BYTES)
+        return _Cost(prompt=pairs * MOST_PASSAGE_BYTES, pairs=pairs) + _calls(
+            pairs, self._judge_calls, lines
+        )
 
     def _graph(self, answer: _Answer) -> _Cost:
         if answer.facts is None and self._options.decompose == "all":

@@ -7,7 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
-from gauss_uq.schema import Detail, Mark, ResultWarning, Unchecked, Usage, UsedModels, UsedOptions
+from gauss_uq.schema import (
+    Detail,
+    FactVerdict,
+    Mark,
+    ResultWarning,
+    Source,
+    Unchecked,
+    Usage,
+    UsedModels,
+    UsedOptions,
+)
 
 SampleState = Literal["answered", "empty", "failed"]
 NO_QUOTE = -1
@@ -60,6 +70,23 @@ class SampleEvidence(_Data):
         return self.state == "answered"
 
 
+class DocumentFinding(_Data):
+    """What the documents say of one fact.
+
+    Attributes:
+        uncertainty: None if the judge gave no verdict.
+        marks: The words to blame, if it is over the line.
+        miscited: The numbers, counted from 1, of the documents that it cites and that don't
+            support it. None stands for a citation that points at no document.
+    """
+
+    uncertainty: float | None
+    verdict: FactVerdict | None
+    marks: list[Mark] = []
+    sources: list[Source] = []
+    miscited: list[int | None] = []
+
+
 class AnchorEvidence(_Data):
     """One answer to be scored, with n facts, against S samples.
 
@@ -72,6 +99,7 @@ class AnchorEvidence(_Data):
         closest: Shape (n, S): the sentence to quote, as an index into the sample's `quotable`,
             or `NO_QUOTE`.
         marks: For each fact, the words to blame if it is flagged. Format 1 has none.
+        documents: A finding for each fact. Empty if the request has no documents.
         self_ratings: Each `dis_` baseline's score for each fact.
     """
 
@@ -85,6 +113,7 @@ class AnchorEvidence(_Data):
     yes_no: Array
     closest: Array
     marks: list[list[Mark]] = []
+    documents: list[DocumentFinding] = []
     unchecked: list[Unchecked] = []
     self_ratings: dict[str, list[float | None]] = {}
 

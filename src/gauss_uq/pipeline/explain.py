@@ -48,6 +48,7 @@ def _fact(judged: ReferenceVerdicts, comparison: Comparison | None, index: int) 
         own_uncertainty=own_uncertainty,
         verdict=None if own_uncertainty is None else _verdict(own_uncertainty, verdicts),
         marks=_marks(judged, index, scores[judged.options.method]),
+        decided_by=None if own_uncertainty is None else "samples",
         scores=scores,
         supported=verdicts.count("supported"),
         contradicted=verdicts.count("contradicted"),

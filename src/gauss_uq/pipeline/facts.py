@@ -7,6 +7,7 @@ from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.check import check_links, judge_claims
+from gauss_uq.pipeline.documents import Corpus
 from gauss_uq.pipeline.limits import check_response_facts
 from gauss_uq.pipeline.plan import Plan
 from gauss_uq.pipeline.retrieve import embed
@@ -53,11 +54,16 @@ def find_facts(
 
 
 def add_code_facts(
-    facts: list[AnchorFact], anchor: Answer, samples: Sequence[Answer], models: Models, run: Run
+    facts: list[AnchorFact],
+    anchor: Answer,
+    samples: Sequence[Answer],
+    corpus: Corpus | None,
+    models: Models,
+    run: Run,
 ) -> list[AnchorFact]:
-    """The facts, with a fact for each line of code that has a counterpart in the samples."""
+    """The facts, with a fact for each line of code that has a counterpart in the evidence."""
     others = [sample for sample in samples if sample.sentences and sample is not anchor]
-    if anchor.source.facts is not None or not anchor.code or not others:
+    if anchor.source.facts is not None or not anchor.code or not (others or corpus):
         return facts
     own_lines = {line.text for line in anchor.code}
     lines = []
@@ -68,7 +74,7 @@ def add_code_facts(
                 other.position: code_counterpart(line, own_lines, anchor.source.text, other.index)
                 for other in others
             }
-            if is_checkable(list(found.values())):
+            if is_checkable(list(found.values())) or (corpus and corpus.code(line, anchor)):
                 lines.append(AnchorFact(line.text, line.span, line.text, code=found))
     # Code never takes an answer past the limit. What doesn't fit is listed as unchecked.
     room = models.settings.max_response_facts - len(facts)
@@ -76,14 +82,19 @@ def add_code_facts(
 
 
 def settle_pointers(
-    facts: list[AnchorFact], anchor: Answer, samples: Sequence[Answer], plan: Plan
+    facts: list[AnchorFact],
+    anchor: Answer,
+    samples: Sequence[Answer],
+    corpus: Corpus | None,
+    plan: Plan,
 ) -> list[AnchorFact]:
     """A pointer to the next lines is no fact. One to a link is, if the link can be checked."""
     if anchor.source.facts is not None or not plan.checks_exactly:
         return facts
     pointers = {claim.span for claim in anchor.claims if is_pointer(claim)}
     others = [sample for sample in samples if sample.sentences and sample is not anchor]
-    checked = {anchor.claims[address.position].span for address in check_links(anchor, others)}
+    links = [*check_links(anchor, others), *(corpus.links(anchor) if corpus else ())]
+    checked = {anchor.claims[address.position].span for address in links}
     dropped = (pointers - checked) | {claim.span for claim in anchor.claims if is_purpose(claim)}
     return [
         replace(fact, is_pointer=fact.span in pointers)

@@ -9,6 +9,8 @@ from gauss_uq.pipeline.anchors import choose_anchors
 from gauss_uq.pipeline.answers import Answer, draw, read_response
 from gauss_uq.pipeline.baselines import judge_for_luq, rate_own_facts
 from gauss_uq.pipeline.check import CheckedFacts, check_facts
+from gauss_uq.pipeline.check_documents import check_documents
+from gauss_uq.pipeline.documents import Corpus
 from gauss_uq.pipeline.evidence import AnchorEvidence, Evidence, Nodes, SampleEvidence
 from gauss_uq.pipeline.facts import (
     add_code_facts,
@@ -23,6 +25,7 @@ from gauss_uq.pipeline.plan import Plan, configured_models, plan_request
 from gauss_uq.pipeline.retrieve import Embeddings, embed, vectors_of
 from gauss_uq.pipeline.warnings import (
     warn_about_samples,
+    warn_of_empty_documents,
     warn_of_language,
     warn_of_unreliable_judge,
     warn_of_unscored_claims,
@@ -34,20 +37,27 @@ from gauss_uq.text import find_unchecked
 
 
 def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
-    """Draw the samples, find the facts, embed both, and check each fact against each sample.
+    """Draw the samples, find the facts, and check each fact against the samples and documents.
 
     Raises:
         GaussError: The request can't be met, a model failed, or the run was stopped.
     """
     plan = plan_request(request, models.settings, models.custom_judge_name)
     try:
-        return _gather(request, plan, models, run)
+        corpus = None if plan.documents is None else Corpus(plan.documents, models, run)
+        if plan.draws_on_demand:
+            evidence = _gather(request, plan.without_samples(), corpus, models, run)
+            if all(found.verdict != "unverified" for found in evidence.anchors[0].documents):
+                return evidence
+        return _gather(request, plan, corpus, models, run)
     except BaseException:
         run.abandon()  # ends the LLM calls that are still in flight
         raise
 
 
-def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evidence:
+def _gather(
+    request: ScoreRequest, plan: Plan, corpus: Corpus | None, models: Models, run: Run
+) -> Evidence:
     query = request.question
 
     # Draw.
@@ -58,12 +68,19 @@ def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evid
     # Find the facts.
     facts = parallel_map(lambda anchor: find_facts(anchor, query, plan, models, run), anchors, run)
     facts = [
-        add_code_facts(settle_pointers(found, anchor, samples, plan), anchor, samples, models, run)
+        add_code_facts(
+            settle_pointers(found, anchor, samples, corpus, plan),
+            anchor,
+            samples,
+            corpus,
+            models,
+            run,
+        )
         for found, anchor in zip(facts, anchors, strict=True)
     ]
     scored = [anchor for anchor, found in zip(anchors, facts, strict=True) if found]
     references = [s for s in samples if s.sentences and any(a is not s for a in scored)]
-    luq_answers = answers if "luq" in plan.options.baselines and facts[0] else []
+    luq_answers = answers if "luq" in plan.options.baselines and facts[0] and samples else []
     _check_limits(facts, references, luq_answers, request, plan, models)
 
     # Retrieve.
@@ -85,7 +102,10 @@ def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evid
             found, anchor, samples, embeddings, query, plan, models, run, request.support
         )
         nodes = _nodes(anchor, statements, embeddings, plan, models, run) if found else None
+        checked.links.extend(corpus.links(anchor) if corpus else ())
         evidence = _anchor_evidence(anchor, found, checked, nodes, query)
+        if corpus and found:
+            evidence.documents = check_documents(found, anchor, corpus, query, plan, models, run)
         # Any sample may turn out to be the medoid; otherwise the first anchor is the one reported.
         if index == 0 or plan.options.anchor == "medoid":
             evidence.self_ratings = rate_own_facts(statements, request, plan, models, run)
@@ -97,7 +117,8 @@ def _gather(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> Evid
     luq_verdicts = judge_for_luq(luq_answers, embeddings, query, plan, models, run)
 
     warn_about_samples(response, samples, run)
-    warn_of_language(answers, plan, models, run)
+    warn_of_empty_documents(corpus, run)
+    warn_of_language(answers, corpus, plan, models, run)
     warn_of_unscored_claims(anchors, anchor_evidence, run)
     return Evidence(
         options=plan.options,
@@ -207,7 +228,7 @@ def _anchor_evidence(
 def _unchecked(
     anchor: Answer, facts: Sequence[AnchorFact], links: Sequence[Address], query: str | None
 ) -> list[Unchecked]:
-    """What no fact covers, and the targets of links that no sample had a counterpart for."""
+    """What no fact covers, and the targets of links that nothing had a counterpart for."""
     text = anchor.source.text
     targets = sorted({a.span for a in anchor.addresses} - {link.span for link in links})
     covered = [fact.span for fact in facts if fact.span] + [a.span for a in anchor.addresses]

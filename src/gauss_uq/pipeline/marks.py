@@ -25,7 +25,7 @@ def mark_parts(
     """Marks for parts that share these verdicts, shape (R, 2). Empty if no word stands out."""
     for find in (wrong_words, unknown_words):
         marks = [
-            _place(fault, part.terms.part, source)
+            place_fault(fault, part.terms.part, source)
             for part in parts
             if part.terms.part.span is not None
             for fault in find(part.terms, _opinions(part, verdicts, references))
@@ -55,7 +55,7 @@ def _opinions(part: MatchedPart, verdicts: Floats, references: Sequence[Answer])
     ]
 
 
-def _place(fault: Fault, part: Part, source: str) -> Mark:
+def place_fault(fault: Fault, part: Part, source: str) -> Mark:
     assert part.span is not None
     [span] = source_spans(part.text, [fault.span], source, part.span)
     if span is None:  # a reworded fact may have the words in another order

@@ -1,19 +1,21 @@
 """Decide what a request needs, and refuse it before any model work if it can't be met."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from gauss_uq.errors import InvalidRequestError, LLMRequiredError
 from gauss_uq.pipeline.limits import check_judge_pairs, check_request_sizes
 from gauss_uq.schema import (
     Decompose,
+    Document,
     JudgeKind,
     Sampling,
     ScoreRequest,
     UsedModels,
     UsedOptions,
 )
+from gauss_uq.schema.documents import turns_as_documents
 from gauss_uq.schema.options import DEFAULT_MAX_TOKENS
 from gauss_uq.settings import Settings, env_name
 from gauss_uq.settings.llm import Role
@@ -34,6 +36,8 @@ class Plan:
         draws: Samples to draw, the anchor included; 0 if the request has its own.
         references: Samples that an anchor is compared with.
         custom_judge: The name of the user's own judge, which takes the place of `nli`.
+        documents: The request's own and then the turns that count; None if it has neither.
+        draws_on_demand: Samples are drawn only if the documents leave a fact unverified.
     """
 
     options: UsedOptions
@@ -41,6 +45,12 @@ class Plan:
     draws: int
     references: int
     custom_judge: str | None = None
+    documents: list[Document] | None = None
+    draws_on_demand: bool = False
+
+    def without_samples(self) -> "Plan":
+        options = self.options.model_copy(update={"sampling": None})
+        return replace(self, options=options, draws=0, references=0, draws_on_demand=False)
 
     @property
     def scores_every_anchor(self) -> bool:
@@ -65,7 +75,7 @@ class Plan:
 
     @property
     def uses_judge(self) -> bool:
-        return self.options.judge != SUPPLIED or self.judges_all_pairs
+        return self.options.judge != SUPPLIED or self.judges_all_pairs or bool(self.documents)
 
 
 def plan_request(
@@ -77,15 +87,30 @@ def plan_request(
         LLMRequiredError: It needs an LLM, and none is set.
         LimitExceededError: It is too large.
     """
-    check_request_sizes(request, settings)
     asked = request.options
     paper = asked.preset == "paper"
-    judge = asked.judge or ("llm" if paper else settings.usual_judge)
+    version = asked.scoring_version or settings.scoring_version
+    method = asked.method or ("gauss" if paper else "gauss_plus")
+    turns = _document_turns(request, version, method)
+    check_request_sizes(request, turns, settings)
+    documents = None
+    if turns or request.documents is not None:
+        documents = [*request.document_objects, *turns.values()]
+    is_alone = documents is not None and not _asks_for_samples(request)
+    # One tool call that the caller never pointed to shouldn't get general knowledge flagged.
+    is_implicit = request.documents is None and asked.documents_from is None
+    on_demand = is_alone and is_implicit and settings.has_llm("generator")
+
+    judge = asked.judge or ("llm" if paper else "nli" if is_alone else settings.usual_judge)
     if custom_judge is not None:
         judge = "nli"  # the kind that needs no LLM
-    decompose = asked.decompose or ("all" if paper else _default_decompose(settings))
+    decompose = asked.decompose or (
+        "all" if paper else "none" if is_alone else _default_decompose(settings)
+    )
     anchors_among_samples = int(request.response is None)
-    if request.samples is None:
+    if is_alone and not on_demand:
+        references = draws = 0
+    elif request.samples is None:
         references = request.n_samples or (PAPER_REFERENCES if paper else DEFAULT_REFERENCES)
         draws = references + anchors_among_samples
     else:
@@ -93,15 +118,16 @@ def plan_request(
     options = UsedOptions.model_validate(
         asked.model_dump()
         | {
-            "scoring_version": asked.scoring_version or settings.scoring_version,
-            "method": asked.method or ("gauss" if paper else "gauss_plus"),
+            "scoring_version": version,
+            "method": method,
+            "documents": None if documents is None else len(documents),
             "decompose": decompose,
             "judge": judge if request.support is None else SUPPLIED,
             "baselines": sorted(set(asked.baselines)),
             "sampling": _sampling(request) if draws else None,
         }
     )
-    plan = Plan(options, judge, draws, references, custom_judge)
+    plan = Plan(options, judge, draws, references, custom_judge, documents, on_demand)
     _check_llms(request, plan, settings)
     check_judge_pairs(_fewest_pairs(request, plan), settings)
     return plan
@@ -129,6 +155,35 @@ def configured_models(plan: Plan, settings: Settings) -> UsedModels:
     else:
         decomposer = SUPPLIED
     return UsedModels(embedder=settings.embedder, judge=judge, decomposer=decomposer)
+
+
+def _document_turns(request: ScoreRequest, version: int, method: str) -> dict[int, Document]:
+    """Refuses documents that were asked for and can't be used. The default ones are passed over."""
+    roles = request.options.documents_from
+    if request.documents is not None or roles:
+        field = "options.documents_from" if request.documents is None else "documents"
+        if version == 1:
+            raise InvalidRequestError(
+                f"`{field}`: scoring version 1 can't check documents. Use version 2, and a "
+                "calibration that was fitted on it.",
+                field=field,
+            )
+        if method != "gauss_plus":
+            raise InvalidRequestError(
+                f"`{field}`: `{method}` compares samples only. Use `options.method: gauss_plus`.",
+                field=field,
+            )
+    elif version == 1 or method != "gauss_plus" or request.support is not None:
+        return {}
+    return dict(turns_as_documents(request.prompt, ["tool"] if roles is None else roles))
+
+
+def _asks_for_samples(request: ScoreRequest) -> bool:
+    if request.samples is not None or request.n_samples is not None or request.response is None:
+        return True
+    options = request.options
+    # Before tool results counted, these options drew samples for such a request.
+    return request.documents is None and ("luq" in options.baselines or options.convergence)
 
 
 def _default_decompose(settings: Settings) -> Decompose:
@@ -203,7 +258,7 @@ def _check_llms(request: ScoreRequest, plan: Plan, settings: Settings) -> None:
         )
     if set(options.baselines) - {"luq"}:
         need("generator", "options.baselines", "asking the model about its facts", "use `luq`")
-    if plan.references == 0:
+    if plan.references == 0 and (plan.documents is None or request.response is None):
         raise InvalidRequestError(
             "`samples`: without a `response`, send at least two: one to score, and one to compare.",
             field="samples",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.answers import Answer
+from gauss_uq.pipeline.documents import Corpus
 from gauss_uq.pipeline.evidence import AnchorEvidence
 from gauss_uq.pipeline.plan import Plan
 from gauss_uq.run import Run
@@ -60,11 +61,22 @@ def warn_of_unscored_claims(
         )
 
 
-def warn_of_language(answers: Sequence[Answer], plan: Plan, models: Models, run: Run) -> None:
+def warn_of_empty_documents(corpus: Corpus | None, run: Run) -> None:
+    if corpus is not None and not corpus.index.segments:
+        run.warn(
+            "empty_documents",
+            "The documents hold no text, so they verify nothing. Check what retrieval returned.",
+        )
+
+
+def warn_of_language(
+    answers: Sequence[Answer], corpus: Corpus | None, plan: Plan, models: Models, run: Run
+) -> None:
     judged_locally = plan.uses_judge and plan.judge == "nli" and plan.custom_judge is None
     reader = models.reader(plan.options.scoring_version)
     english_only = models.embedder.english_only or (judged_locally and reader.english_only)
-    if english_only and not all(looks_english("\n".join(a.sentences)) for a in answers):
+    texts = ["\n".join(answer.sentences) for answer in answers] + [corpus.prose if corpus else ""]
+    if english_only and not all(map(looks_english, texts)):
         run.warn(
             "unsupported_language",
             "Some text isn't English, and the local models read only English, so the "

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from gauss_uq.retrieval.index import ReferenceIndex
+from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.keywords import Keyword, bases_of
 from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import ValueCheck
@@ -43,7 +43,7 @@ class Consensus:
 
 def find_consensus(
     terms: SearchTerms,
-    indexes: Sequence[ReferenceIndex],
+    indexes: Sequence[ExcerptIndex],
     ranks: Sequence[dict[int, float]],
     checks: Sequence[Sequence[ValueCheck]],
 ) -> Consensus:

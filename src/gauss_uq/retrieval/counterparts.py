@@ -10,7 +10,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gauss_uq.retrieval.index import ReferenceIndex
+from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.keywords import stems_of
 from gauss_uq.retrieval.value_checks import agrees
 from gauss_uq.text import Claim, CodeLine, Link, Span
@@ -59,7 +59,7 @@ def is_checkable(counterparts: Sequence[Counterpart | None]) -> bool:
 
 
 def code_counterpart(
-    line: CodeLine, own_lines: Set[str], source: str, index: ReferenceIndex
+    line: CodeLine, own_lines: Set[str], source: str, index: ExcerptIndex
 ) -> Counterpart | None:
     """The reference's line or sentence that is the same as this line, or that contradicts it."""
     texts = [excerpt.text for excerpt in index.excerpts]

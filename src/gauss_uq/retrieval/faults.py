@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gauss_uq.retrieval.index import ReferenceIndex
+from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.keywords import Keyword, basis_spans, keywords, stems_of
 from gauss_uq.retrieval.matches import Match
 from gauss_uq.retrieval.search_terms import SearchTerms
@@ -36,7 +36,7 @@ class Opinion:
     """One reference's match for a part, and whether it contradicts the part."""
 
     match: Match
-    index: ReferenceIndex
+    index: ExcerptIndex
     contradicts: bool
 
     @property

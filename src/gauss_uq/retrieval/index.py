@@ -102,15 +102,11 @@ def wordings(claims: Sequence[Claim]) -> list[Wording]:
     ]
 
 
-class ReferenceIndex:
-    """One reference's excerpts, with their words, subjects and values."""
+class ExcerptIndex:
+    """Excerpts in the order of their text, with their words, subjects and values."""
 
-    def __init__(self, claims: Sequence[Claim], code: Sequence[CodeLine]) -> None:
-        self.excerpts = excerpts = _excerpts(claims, code)
-        self._claims = claims
-        self._wordings: dict[Wording, list[int]] = defaultdict(list)
-        for position, wording in enumerate(wordings(claims)):
-            self._wordings[wording].append(position)
+    def __init__(self, excerpts: Sequence[Excerpt]) -> None:
+        self.excerpts = excerpts
         self._texts = [excerpt.text for excerpt in excerpts]
         self.quote_of = {excerpt.text: excerpt.quote for excerpt in excerpts}
         self.sentences: list[Sentence] = find_subjects(self._texts)
@@ -121,13 +117,6 @@ class ReferenceIndex:
             stems |= stems_of(sentence.subject or "")
             for stem in stems:
                 self._places[stem].append(index)
-
-    def repetition(self, wording: Wording, titles: Sequence[str]) -> int | None:
-        """The excerpt that makes a claim word for word, under no heading that the claim lacks."""
-        for position in self._wordings.get(wording, ()):
-            if set(self._claims[position].titles) <= set(titles):
-                return next(i for i, each in enumerate(self.excerpts) if each.quote == position)
-        return None
 
     def values(self, index: int) -> tuple[Value, ...]:
         if index not in self._values:
@@ -142,11 +131,24 @@ class ReferenceIndex:
         shares = self._shares(stems)
         return [int(i) for i in np.argsort(-shares, kind="stable")[:count] if shares[i] > 0]
 
+    def fit(
+        self, stems: Set[str], context: Set[str], cosines: NDArray[np.float32]
+    ) -> NDArray[np.float64]:
+        """For each excerpt, its cosine plus its share of the words."""
+        return cosines + self._shares(stems) + _CONTEXT_WEIGHT * self._shares(context - stems)
+
+    def places(self, stem: str) -> Sequence[int]:
+        return self._places.get(stem, ())
+
+    def leans_back(self, index: int) -> bool:
+        """Whether the excerpt means little without the one before it."""
+        return index > 0 and (self._starts(_REFERS_BACK, index) or self._starts(_QUALIFIES, index))
+
     def rank(
         self, stems: Set[str], context: Set[str], cosines: NDArray[np.float32]
     ) -> dict[int, float]:
-        """The best excerpts in order, each with its fit: its cosine plus its share of words."""
-        fit = cosines + self._shares(stems) + _CONTEXT_WEIGHT * self._shares(context - stems)
+        """The best excerpts in order, each with its fit."""
+        fit = self.fit(stems, context, cosines)
         order = np.argsort(-fit, kind="stable")[:_CANDIDATES]
         return dict(zip(order.tolist(), fit[order].tolist(), strict=True))
 
@@ -180,7 +182,7 @@ class ReferenceIndex:
                 .difference(*(self.stems[each] for each in chosen))
             ):
                 add(index)
-        if best and (self._starts(_REFERS_BACK, best) or self._starts(_QUALIFIES, best)):
+        if self.leans_back(best):
             add(best - 1)
         return sorted(chosen)
 
@@ -207,3 +209,21 @@ class ReferenceIndex:
             if places := self._places.get(stem):
                 shares[places] += 1 / math.sqrt(len(places))
         return shares / max(len(stems), 1)
+
+
+class ReferenceIndex(ExcerptIndex):
+    """The excerpts of one sample."""
+
+    def __init__(self, claims: Sequence[Claim], code: Sequence[CodeLine]) -> None:
+        super().__init__(_excerpts(claims, code))
+        self._claims = claims
+        self._wordings: dict[Wording, list[int]] = defaultdict(list)
+        for position, wording in enumerate(wordings(claims)):
+            self._wordings[wording].append(position)
+
+    def repetition(self, wording: Wording, titles: Sequence[str]) -> int | None:
+        """The excerpt that makes a claim word for word, under no heading that the claim lacks."""
+        for position in self._wordings.get(wording, ()):
+            if set(self._claims[position].titles) <= set(titles):
+                return next(i for i, each in enumerate(self.excerpts) if each.quote == position)
+        return None

@@ -1,5 +1,6 @@
 """Setting one part of a fact against each reference: what to read, and what the words show."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.retrieval.consensus import Consensus, find_consensus
-from gauss_uq.retrieval.index import ReferenceIndex
+from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.passages import Pair
 from gauss_uq.retrieval.premises import Choice, to_pair
 from gauss_uq.retrieval.reversals import is_reversed
@@ -89,7 +90,7 @@ class Match:
 
 def match_part(
     terms: SearchTerms,
-    indexes: Sequence[ReferenceIndex],
+    indexes: Sequence[ExcerptIndex],
     cosines: Sequence[NDArray[np.float32]],
     repeated: Sequence[int | None],
 ) -> list[Match]:
@@ -129,8 +130,16 @@ def match_part(
     ]
 
 
+def match_alone(terms: SearchTerms, index: ExcerptIndex, cosines: NDArray[np.float32]) -> Match:
+    """What the words and values of one index show of a part, with no pair to read."""
+    ranked = index.rank(terms.stems, terms.context, cosines)
+    checks = [check_value(value, terms.values, index, ranked) for value in terms.values]
+    consensus = find_consensus(terms, [index], [ranked], [checks])
+    return _match(terms, index, ranked, cosines, checks, consensus, math.inf)
+
+
 def _pool(
-    terms: SearchTerms, references: Sequence[tuple[ReferenceIndex, dict[int, float]]]
+    terms: SearchTerms, references: Sequence[tuple[ExcerptIndex, dict[int, float]]]
 ) -> Pair | None:
     """Each reference's best excerpt and, if there are too few of those, the next best."""
     # By text among equal fits, so that the references' order decides nothing.
@@ -168,7 +177,7 @@ def _verbatim(terms: SearchTerms, excerpt: int) -> Match:
 
 def _match(
     terms: SearchTerms,
-    index: ReferenceIndex,
+    index: ExcerptIndex,
     ranked: dict[int, float],
     cosines: NDArray[np.float32],
     checks: Sequence[ValueCheck],
@@ -215,10 +224,13 @@ def _match(
             + [strength(check) for check in checks if check.agreeing is None]
         ),
         misplaced=max((strength(c) for c in checks if c.agreeing is not None), default=0.0),
-        denies=any(
-            bool(cue.search(statement)) != bool(cue.search(excerpt)) for cue in (_NEGATION, _DOUBT)
-        ),
+        denies=differs_in_denial(statement, excerpt),
     )
+
+
+def differs_in_denial(first: str, second: str) -> bool:
+    """Whether only one of two texts has a negation, or a doubt."""
+    return any(bool(cue.search(first)) != bool(cue.search(second)) for cue in (_NEGATION, _DOUBT))
 
 
 def _ramp(value: float, low: float, high: float) -> float:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import TypeGuard
 
-from gauss_uq.retrieval.index import ReferenceIndex
+from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.keywords import keywords, stems_of
 from gauss_uq.retrieval.passages import Pair
 from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import respelt
 
 # Some excerpts of one reference, in the order of its text.
-Choice = tuple[ReferenceIndex, list[int]]
+Choice = tuple[ExcerptIndex, list[int]]
 
 
 def to_pair(terms: SearchTerms, choices: Sequence[Choice]) -> Pair:
@@ -38,7 +38,7 @@ def to_pair(terms: SearchTerms, choices: Sequence[Choice]) -> Pair:
 
 
 def _passage(
-    terms: SearchTerms, index: ReferenceIndex, chosen: list[int], keeps_pronouns: bool
+    terms: SearchTerms, index: ExcerptIndex, chosen: list[int], keeps_pronouns: bool
 ) -> str:
     texts = {}
     for excerpt in chosen:

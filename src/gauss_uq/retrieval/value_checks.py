@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gauss_uq.retrieval.index import ReferenceIndex
+from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.keywords import stems_of
 from gauss_uq.text.values import Kind, Relation, Value, closeness, compare_values, find_values
 from gauss_uq.text.values.value import Amount
@@ -37,7 +37,7 @@ def agrees(claimed: Value, found: Value) -> bool:
 
 
 def check_value(
-    value: Value, siblings: Sequence[Value], index: ReferenceIndex, ranked: dict[int, float]
+    value: Value, siblings: Sequence[Value], index: ExcerptIndex, ranked: dict[int, float]
 ) -> ValueCheck:
     """`siblings` are the part's values. One that agrees with any of them is no rival."""
     agreeing, top = None, max(*ranked.values(), 1e-6)

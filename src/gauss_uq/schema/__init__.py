@@ -1,11 +1,13 @@
 """The shapes of requests, results, jobs and calibrations. Imports no numeric library."""
 
 from gauss_uq.schema.calibration import Calibration, FitConditions, OperatingPoint
+from gauss_uq.schema.documents import Document
 from gauss_uq.schema.fields import (
     AnchorStrategy,
     Baseline,
     Decompose,
     Detail,
+    DocumentRole,
     JudgeKind,
     Method,
     Structure,
@@ -34,6 +36,7 @@ from gauss_uq.schema.result import (
     Result,
     ResultWarning,
     SampleCounts,
+    Source,
     Status,
     Unchecked,
     Usage,
@@ -57,6 +60,8 @@ __all__ = [
     "Decompose",
     "Detail",
     "Details",
+    "Document",
+    "DocumentRole",
     "Estimate",
     "Fact",
     "FactVerdict",
@@ -84,6 +89,7 @@ __all__ = [
     "Sampling",
     "Scale",
     "ScoreRequest",
+    "Source",
     "Status",
     "StoredCalibration",
     "Structure",

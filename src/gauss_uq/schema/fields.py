@@ -13,6 +13,7 @@ JudgeKind = Literal["nli", "llm", "llm_batch"]
 Structure = Literal["cosine", "heat", "causal"]
 AnchorStrategy = Literal["first", "medoid", "median", "all"]
 Baseline = Literal["luq", "dis_single", "dis_rating"]
+DocumentRole = Literal["tool", "system", "user"]
 Detail = Literal["samples", "support", "couplings"]
 
 METHODS: tuple[Method, ...] = get_args(Method)

@@ -9,6 +9,7 @@ from gauss_uq.schema.fields import (
     Baseline,
     Count,
     Decompose,
+    DocumentRole,
     FilledText,
     Flag,
     Input,
@@ -64,12 +65,20 @@ class Options(Input):
     decompose: Decompose | None = Field(
         None,
         description="Which texts an LLM breaks into atomic facts; the rest are split into "
-        "sentences. Default: `anchor` with an LLM, else `none`.",
+        "sentences. Default: `anchor` with an LLM, else `none`. With documents alone, `none`.",
     )
     judge: JudgeKind | None = Field(
         None,
         description="`nli` is local, `llm` makes one call for each fact and sample, `llm_batch` "
-        "one for each sample. Default: `llm_batch` with an LLM, else `nli`.",
+        "one for each sample. Default: `llm_batch` with an LLM, else `nli`. With documents alone, "
+        "`nli`.",
+    )
+    documents_from: Items[DocumentRole] | None = Field(
+        None,
+        description="The roles in `messages` whose content counts as documents. Default: "
+        '`["tool"]`, the tool results after the last user turn. `[]` takes none.',
+        examples=[["tool", "system"]],
+        exclude_if=lambda roles: roles is None,
     )
     alpha: Probability = Field(0.5, description="Weight of structure against content (α).")
     smoothing: Probability = Field(
@@ -110,6 +119,12 @@ class UsedOptions(BaseModel):
     anchor: AnchorStrategy = Field(description="How the scored sample was chosen.")
     baselines: list[Baseline] = Field(description="The baselines in `scores`.")
     convergence: bool = Field(description="Whether convergence was measured.")
+    documents: int | None = Field(
+        None,
+        description="How many documents the facts were checked against, turns of `messages` "
+        "included. Null if they were checked against samples only.",
+        examples=[3],
+    )
     sampling: Sampling | None = Field(
         None,
         description="Null unless samples were drawn.",

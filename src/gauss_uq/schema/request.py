@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
+from gauss_uq.schema.documents import Document
 from gauss_uq.schema.fields import (
     Count,
     Detail,
@@ -73,6 +74,9 @@ def _shape(value: object) -> str:
 SampleInput = Annotated[
     Annotated[Text, Tag("<plain>")] | Annotated[Sample, Tag("<object>")], Discriminator(_shape)
 ]
+DocumentInput = Annotated[
+    Annotated[Text, Tag("<plain>")] | Annotated[Document, Tag("<object>")], Discriminator(_shape)
+]
 Support = Annotated[
     Annotated[Probability | None, Tag("<plain>")] | Annotated[SupportVerdict, Tag("<object>")],
     Discriminator(_shape),
@@ -90,7 +94,16 @@ class ScoreRequest(Input):
         None, description="The answer to score. Without it, one of the samples is scored."
     )
     samples: Annotated[Items[SampleInput], Field(min_length=1)] | None = Field(
-        None, description="Other answers to the same prompt. Without them, the LLM is sampled."
+        None,
+        description="Other answers to the same prompt. Without them or `documents`, the "
+        "LLM is sampled.",
+    )
+    documents: Items[DocumentInput] | None = Field(
+        None,
+        description="The sources that the answer should follow: strings, or objects with `text` "
+        "or `data`. With them, no samples are drawn unless `n_samples` asks.",
+        # Stored hashes of requests that predate this field must still match.
+        exclude_if=lambda documents: documents is None,
     )
     facts: Items[FilledText] | None = Field(None, description="The response's facts, if known.")
     causal_edges: Items[Edge] | None = Field(
@@ -102,7 +115,9 @@ class ScoreRequest(Input):
         "`{supported, contradicted}`, or null for no verdict. Needs `facts` and `samples`.",
     )
     n_samples: Count | None = Field(
-        None, description="References to draw when there are no `samples`. Default: 10."
+        None,
+        description="References to draw when there are no `samples`. Default: 10, or none "
+        "with documents.",
     )
     sampling: Sampling = Field(default_factory=Sampling, description="How to draw samples.")
     options: Options = Field(default_factory=Options, description="How to score.")
@@ -134,9 +149,14 @@ class ScoreRequest(Input):
     def _check(self) -> None:
         if self.query is not None and self.messages is not None:
             raise FieldError("messages", "send `query` or `messages`, not both")
-        if self.samples is None and not self.prompt:
+        if self.samples is None and self.documents is not None and self.n_samples is None:
+            if self.response is None:
+                raise FieldError("response", "send the answer to check against the `documents`")
+        elif self.samples is None and not self.prompt:
             raise FieldError(
-                "samples", "send other answers to compare with, or a `query` to draw them for"
+                "samples",
+                "send other answers to compare with, or a `query` to draw them for"
+                + (", or `documents` to check against" if self.documents is None else ""),
             )
         if self.response is None:
             if self.facts is not None:
@@ -174,6 +194,11 @@ class ScoreRequest(Input):
     def sample_objects(self) -> list[Sample]:
         """`samples`, each as an object."""
         return [Sample(text=s) if isinstance(s, str) else s for s in self.samples or []]
+
+    @property
+    def document_objects(self) -> list[Document]:
+        """`documents`, each as an object."""
+        return [Document(text=d) if isinstance(d, str) else d for d in self.documents or []]
 
 
 class FilterRequest(ScoreRequest):

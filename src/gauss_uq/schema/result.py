@@ -14,6 +14,7 @@ FactVerdict = Literal["supported", "contradicted", "disputed", "unverified"]
 WarningCode = Literal[
     "calibration_conditions",
     "decomposition_fallback",
+    "empty_documents",
     "failed_samples",
     "few_samples",
     "identical_samples",
@@ -27,6 +28,7 @@ WarningCode = Literal[
     "unplaced_facts",
     "unscored_claims",
     "unreliable_judge",
+    "unsupported_citation",
     "unsupported_language",
 ]
 
@@ -44,6 +46,35 @@ class Quote(BaseModel):
     sample: int = Field(description="The sample's position, before any was dropped.")
     verdict: Verdict = Field(description="What the judge made of that sample.")
     quote: str = Field(description="The sample's sentence that is closest to the fact.")
+
+
+class Source(BaseModel):
+    """The part of a document that bears on a fact."""
+
+    document: int = Field(
+        description="The document's position. Turns of `messages` come after `documents`.",
+        examples=[0],
+    )
+    id: str | int | None = Field(
+        None,
+        description="Its `id`. For a turn, its `tool_call_id`, or else `messages[i]`.",
+        examples=["returns-policy"],
+    )
+    span: tuple[int, int] | None = Field(
+        None,
+        description="Half-open code-point offsets of `quote` in the document's text. Null for "
+        "`data`.",
+        examples=[[0, 36]],
+    )
+    path: str | None = Field(
+        None, description="For JSON, the field's JSONPath.", examples=["$.orders[0].status"]
+    )
+    quote: str = Field(
+        description="The sentence, row or field.", examples=["You can return shoes within 30 days."]
+    )
+    verdict: Verdict = Field(
+        description="Whether it supports or contradicts the fact.", examples=["supported"]
+    )
 
 
 class Mark(BaseModel):
@@ -71,7 +102,7 @@ class Unchecked(BaseModel):
 
 
 class Fact(BaseModel):
-    """One fact of the response, and how far the samples bear it out."""
+    """One fact of the response, and how far the evidence bears it out."""
 
     text: str = Field(description="The fact, as plain text.")
     span: tuple[int, int] | None = Field(
@@ -98,12 +129,18 @@ class Fact(BaseModel):
         description="The words at fault. Empty if the fact has no span.",
         examples=[[{"span": [33, 37], "text": "1959", "expected": "1973"}]],
     )
+    sources: list[Source] = Field([], description="Quotes from the documents, for and against it.")
+    decided_by: Literal["documents", "samples"] | None = Field(
+        None,
+        description="Which gave its score. Null if it has none.",
+        examples=["documents"],
+    )
     scores: dict[str, float | None] = Field(description="The fact's score by each method.")
     supported: int = Field(description="Samples that support it.")
     contradicted: int = Field(description="Samples that contradict it.")
     not_mentioned: int = Field(description="Samples that do neither.")
     unjudged: int = Field(description="Samples with no verdict on it.")
-    evidence: list[Quote] = Field(description="The clearest quotes for and against it.")
+    evidence: list[Quote] = Field(description="The samples' clearest quotes for and against it.")
 
 
 class UsedModels(BaseModel):
@@ -220,7 +257,8 @@ class Result(BaseModel):
         examples=[0.97],
     )
     interval: tuple[float, float] | None = Field(
-        description="A 95% interval for it. Null with one reference."
+        description="A 95% interval for it. Null with one reference, or where a document "
+        "decided a fact."
     )
     scores: dict[str, float | None] = Field(description="The answer's score by each method.")
     response: str = Field(description="The answer that was scored.")

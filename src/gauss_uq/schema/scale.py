@@ -28,7 +28,7 @@ class Scale(Input):
     """Two scores are comparable when all of these agree."""
 
     embedder: Text = Field(description="The embedding model.")
-    judge: Text = Field(description="The kind of judge.")
+    judge: Text = Field(description="The kind of judge, and `+documents` if it read documents.")
     judge_model: Text = Field(description="The judge's model.")
     decomposer: Text | None = Field(
         description="The model that finds atomic facts.", examples=["Qwen/Qwen3-8B"]
@@ -44,11 +44,12 @@ class Scale(Input):
     @classmethod
     def build(cls, options: UsedOptions, models: UsedModels, version: int | None = None) -> Self:
         return cls(
+            judge=options.judge + "+documents" * (options.documents is not None),
             embedder=models.embedder,
             judge_model=models.judge,
             decomposer=models.decomposer,
             scoring_version=options.scoring_version if version is None else version,
-            **options.model_dump(include=set(cls.model_fields) - {"scoring_version"}),
+            **options.model_dump(include=set(cls.model_fields) - {"scoring_version", "judge"}),
         )
 
     @classmethod

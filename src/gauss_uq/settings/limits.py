@@ -8,7 +8,13 @@ class Limits(BaseModel):
     max_body_values: PositiveInt = Field(
         300_000, description="Most JSON values in a request body. It bounds the time to check one."
     )
-    max_text_chars: PositiveInt = Field(100_000, description="Most characters in one text.")
+    max_text_chars: PositiveInt = Field(
+        100_000, description="Most characters in one text, other than a document."
+    )
+    max_documents: PositiveInt = Field(200, description="Most documents in a request.")
+    max_document_chars: PositiveInt = Field(
+        1_000_000, description="Most characters in all of a request's documents, as text or JSON."
+    )
     max_samples: PositiveInt = Field(100, description="Most samples, sent or drawn.")
     max_response_facts: PositiveInt = Field(500, description="Most facts in the response.")
     max_sample_facts: PositiveInt = Field(2_000, description="Most facts in one sample.")

@@ -38,7 +38,7 @@ class Field:
             return value
         is_item = isinstance(self.node.key, int)
         verb = "include" if is_item else "are" if len(self.node.children) > 1 else "is"
-        clause = f"the {_in_words(self.key)} {verb} {value}"
+        clause = f"the {in_words(self.key)} {verb} {value}"
         return f"For {' '.join(reversed(self.titles))}, {clause}" if self.titles else clause
 
 
@@ -49,7 +49,7 @@ def read_fields(root: Node) -> list[Field]:
 def _fields(parent: Node, path: JsonPath, key: str, titles: tuple[str, ...]) -> Iterator[Field]:
     name = _identifier(parent, is_item=isinstance(parent.key, int))
     if parent.is_object and key.strip():
-        titles = (_in_words(key), *titles)
+        titles = (in_words(key), *titles)
     for node in parent.children:
         own_path = (*path, node.key) if node.key is not None else path
         own_key = node.key[:_LONGEST_TITLE] if isinstance(node.key, str) else key
@@ -63,7 +63,7 @@ def _fields(parent: Node, path: JsonPath, key: str, titles: tuple[str, ...]) -> 
 def _identifier(record: Node, *, is_item: bool) -> Node | None:
     """The field that names a record. An array's item falls back on its first scalar."""
     scalars = {
-        _in_words(node.key).lower(): node
+        in_words(node.key).lower(): node
         for node in record.children
         if isinstance(node.key, str) and node.scalar not in (None, "", "true", "false", "null")
     }
@@ -88,7 +88,7 @@ def _value(node: Node) -> str:
     return " ".join(", ".join(values).split()) or "empty"
 
 
-def _in_words(key: str) -> str:
+def in_words(key: str) -> str:
     """Gives "birth year" for "birth_year" or "birthYear"."""
     first, *rest = _WORD_BREAK.sub(" ", key).split() or [key]
     return " ".join([first, *(map(str.lower, rest) if first.islower() else rest)])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gauss_uq.text.citations import without_citations
 from gauss_uq.text.claims import Cell, Claim
-from gauss_uq.text.clauses import has_verb, split_clauses
+from gauss_uq.text.clauses import Clause, has_verb, split_clauses
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import capitalised, undecorated
@@ -55,8 +55,13 @@ class Part:
     label: str = ""
 
 
-def split_parts(claim: Claim, span: Span | None, source: str, is_alone: bool) -> list[Part]:
-    """At least one part. `source` is the answer, and `is_alone` says that it claims no more."""
+def split_parts(
+    claim: Claim, span: Span | None, source: str, is_alone: bool, *, by_clause: bool = True
+) -> list[Part]:
+    """At least one part. `source` is the answer, and `is_alone` says that it claims no more.
+
+    Without `by_clause`, a sentence is one part, and only a row has several.
+    """
     titles = " ".join(claim.titles[:2])
     if claim.kind == "field":
         return [Part(claim.statement, claim.cells[0].text, span and claim.cells[0].span, titles)]
@@ -67,7 +72,7 @@ def split_parts(claim: Claim, span: Span | None, source: str, is_alone: bool) ->
     if is_short_answer(claim, is_alone):
         return [Part(claim.statement, text, span, titles)]
     label, body = _label_of(text)
-    clauses = split_clauses(body)
+    clauses = split_clauses(body) if by_clause else [Clause((0, len(body)), body)]
     title = claim.titles[0] if claim.titles else ""
     if is_clause(opening := title.rpartition(", ")[0]):  # it is checked as a fact of its own
         title = title[len(opening) + 2 :]

@@ -4,6 +4,10 @@ import re
 
 _WORD = re.compile(r"[^\W_]++(?:['’][^\W_]++)?")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_PLACED_WORD = re.compile(
+    r"[\u3040-\u30ff\u3400-\u9fff]"
+    r"|[^\W_\u3040-\u30ff\u3400-\u9fff]++(?:['’][^\W_]++|(?<=\d)[.,:]\d++)*+"
+)
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -71,6 +75,11 @@ _ABSTRACT = (
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text.replace("’", "'"))
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Where each word stands. A number such as 1,200.50 or 9:30 is one word."""
+    return [word.span() for word in _PLACED_WORD.finditer(text)]
 
 
 def length_in_words(text: str) -> int:

@@ -13,6 +13,10 @@ from gauss_uq.models.local.torch_backend import TorchBackend
 from gauss_uq.retrieval.passages import Pair
 
 Forward = Callable[[Sequence[Encoding]], NDArray[np.float32]]
+# The logits, and each pair's hidden states, of shape (tokens, layers, width).
+WithStates = tuple[NDArray[np.float32], list[NDArray[np.float32]]]
+ForwardWithStates = Callable[[Sequence[Encoding]], WithStates]
+STATE_LAYERS = 4
 
 SUPPORTED, CONTRADICTED, NEUTRAL = range(3)
 _LABELS = {
@@ -41,7 +45,12 @@ class Classifier:
     """Thread-safe. `window` is the most tokens that a pair's two texts may have together."""
 
     def __init__(
-        self, files: ModelFiles, tokenizer: Tokenizer, forward: Forward, batch_tokens: int
+        self,
+        files: ModelFiles,
+        tokenizer: Tokenizer,
+        forward: Forward,
+        with_states: ForwardWithStates,
+        batch_tokens: int,
     ) -> None:
         config = files.read_json("config.json")
         self.tokenizer = tokenizer
@@ -49,7 +58,7 @@ class Classifier:
         positions = config.get("max_position_embeddings") or _MAX_WINDOW
         self._longest = min(positions - 2, _MAX_WINDOW)
         self.window = self._longest - tokenizer.num_special_tokens_to_add(True)
-        self._forward = forward
+        self._forward, self._with_states = forward, with_states
         self._columns = label_columns(files)
 
     def encode(self, pair: Pair) -> Encoding:
@@ -60,7 +69,15 @@ class Classifier:
 
     def classify(self, encodings: Sequence[Encoding]) -> NDArray[np.float32]:
         """Log-probabilities of supported, contradicted and neutral; shape (pairs, 3)."""
-        logits = self._forward(encodings)[:, self._columns]
+        return self._normalized(self._forward(encodings))
+
+    def inspect(self, encodings: Sequence[Encoding]) -> WithStates:
+        """What `classify` gives, with the hidden states of each pair."""
+        logits, states = self._with_states(encodings)
+        return self._normalized(logits), states
+
+    def _normalized(self, logits: NDArray[np.float32]) -> NDArray[np.float32]:
+        logits = logits[:, self._columns]
         with np.errstate(invalid="ignore"):  # an overflow in half precision is a missing verdict
             return np.asarray(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
 
@@ -83,7 +100,7 @@ def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> tuple[Cla
         _skip_unread_tokens(model)
         precompute_positions(model, _MAX_WINDOW)
 
-    def forward(encodings: Sequence[Encoding]) -> NDArray[np.float32]:
+    def run(encodings: Sequence[Encoding], with_states: bool) -> WithStates:
         width = max(len(encoding.ids) for encoding in encodings)
 
         def padded(field: str, fill: int = 0) -> Any:
@@ -98,10 +115,22 @@ def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> tuple[Cla
             }
             if getattr(model.config, "type_vocab_size", 0) > 1:
                 inputs["token_type_ids"] = padded("type_ids")
-            return np.asarray(model(**inputs).logits.float().cpu().numpy())
+            if not with_states:
+                return model(**inputs).logits.float().cpu().numpy(), []
+            logits, states = (t.float().cpu().numpy() for t in logits_and_states(model, inputs))
+            return logits, [own[: len(e)] for own, e in zip(states, encodings, strict=True)]
 
     plain = plain_tokenizer(tokenizer.to_str())
-    return Classifier(files, plain, forward, backend.batch_tokens), model
+    forwards = (lambda batch: run(batch, False)[0]), (lambda batch: run(batch, True))
+    return Classifier(files, plain, *forwards, backend.batch_tokens), model
+
+
+def logits_and_states(model: Any, inputs: Mapping[str, Any]) -> tuple[Any, Any]:
+    """Every second layer's states, down from the last but one, which still has every token."""
+    import torch
+
+    output = model(**inputs, output_hidden_states=True)
+    return output.logits, torch.stack(output.hidden_states[-2::-2][:STATE_LAYERS], dim=2)
 
 
 def _skip_unread_tokens(model: Any) -> None:

@@ -1,18 +1,28 @@
 """The `nli` judge."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice, tee
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gauss_uq.models.local.classifier import Classifier, label_columns, load_torch_classifier
 from gauss_uq.models.local.int8.model import Int8Model
 from gauss_uq.models.local.known_pairs import known_pairs_missed
 from gauss_uq.models.local.lanes import shared_lanes
 from gauss_uq.models.local.model import LocalModel, recall, remember
-from gauss_uq.models.local.reader import LogProbabilities, read_pairs
+from gauss_uq.models.local.reader import (
+    LogProbabilities,
+    Output,
+    Part,
+    classify,
+    combine,
+    read_pairs,
+)
 from gauss_uq.models.local.torch_backend import torch_backend
 from gauss_uq.models.local.verdicts import UNRELATED, weigh
+from gauss_uq.models.local.word_reader import Projection, WordReading, by_word, read_tokens
 from gauss_uq.models.once import Once
 from gauss_uq.models.protocols import Findings
 from gauss_uq.retrieval.passages import Pair, Passage
@@ -46,12 +56,30 @@ class NliJudge(LocalModel):
 
     def read(self, pairs: Iterable[Pair], run: Run) -> dict[Pair, LogProbabilities]:
         """The model's own opinion of each pair."""
+        return self._read("verdict", pairs, classify, combine, run)
+
+    def read_words(
+        self, pairs: Iterable[Pair], project: Projection, run: Run
+    ) -> dict[Pair, WordReading]:
+        """The same, with what the model's inner layers hold at each word of the hypothesis."""
+        read = partial(read_tokens, project=project)
+        found = self._read(f"words:{project.name}", pairs, read, by_word, run)
+        return {pair: WordReading.from_array(flat, pair) for pair, flat in found.items()}
+
+    def _read(
+        self,
+        kind: str,
+        pairs: Iterable[Pair],
+        read: Callable[[Classifier, Sequence[Part]], list[Output]],
+        join: Callable[[Pair, Sequence[tuple[str, Output]]], NDArray[np.float32]],
+        run: Run,
+    ) -> dict[Pair, NDArray[np.float32]]:
         label_columns(self._files())  # refuses the wrong kind of model before its int8 trial
         keys: dict[Pair, str] = {}
         readings: dict[Pair, LogProbabilities] = {}
 
         def uncached(group: Iterable[Pair]) -> list[Pair]:
-            new = self._keys("verdict", [pair for pair in group if pair not in keys])
+            new = self._keys(kind, [pair for pair in group if pair not in keys])
             keys.update(new)
             readings.update(recall(new, run))
             if missing := [pair for pair in new if pair not in readings]:
@@ -61,7 +89,8 @@ class NliJudge(LocalModel):
         pairs = iter(pairs)
         groups = map(uncached, (islice(pairs, _HEAD_START), pairs))
         unstored: dict[str, LogProbabilities] = {}
-        for finished in read_pairs(self._classifier, shared_lanes(self._settings), groups, run):
+        lanes = shared_lanes(self._settings)
+        for finished in read_pairs(self._classifier, lanes, groups, read, join, run):
             readings.update(finished)
             unstored.update({keys[pair]: reading for pair, reading in finished.items()})
             if len(unstored) >= _STORE_EVERY:
@@ -88,7 +117,8 @@ class NliJudge(LocalModel):
         with files.loading():
             if copy := self._int8_copy():
                 model = Int8Model(copy.folder)
-                classifier = Classifier(files, model.tokenizer, model, model.batch_tokens)
+                forwards = model, model.with_states
+                classifier = Classifier(files, model.tokenizer, *forwards, model.batch_tokens)
             else:
                 classifier, _ = load_torch_classifier(files, torch_backend(self._settings))
             missed = known_pairs_missed(classifier)

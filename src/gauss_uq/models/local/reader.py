@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,13 @@ from gauss_uq.retrieval.passages import Pair
 from gauss_uq.run import Run
 
 LogProbabilities = NDArray[np.float32]
+Output = TypeVar("Output")
 
 _WINDOWS_READ = 3  # of an overlong premise: those with most of the hypothesis's tokens
 _PAIRS_AT_ONCE = 2048  # bounds the memory of a huge job
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     """What the model reads at once: a whole pair, or one piece of an overlong one."""
 
     pair: Pair
@@ -30,15 +31,22 @@ class _Part(NamedTuple):
 
 
 def read_pairs(
-    classifier: Callable[[], Classifier], lanes: Lanes, groups: Iterable[Sequence[Pair]], run: Run
-) -> Iterator[dict[Pair, LogProbabilities]]:
+    classifier: Callable[[], Classifier],
+    lanes: Lanes,
+    groups: Iterable[Sequence[Pair]],
+    read: Callable[[Classifier, Sequence[Part]], list[Output]],
+    join: Callable[[Pair, Sequence[tuple[str, Output]]], NDArray[np.float32]],
+    run: Run,
+) -> Iterator[dict[Pair, NDArray[np.float32]]]:
     """Yield, batch by batch, the pairs that are finished.
 
     A group is asked for while the model still reads the one before. No pair may come twice.
+    `read` takes a batch, and `join` makes one array of a pair's outputs, as `classify` and
+    `combine` do.
     """
-    unfinished: dict[Pair, list[tuple[str, LogProbabilities]]] = defaultdict(list)
+    unfinished: dict[Pair, list[tuple[str, Output]]] = defaultdict(list)
     for batch, outputs in lanes.map(
-        lambda batch: classifier().classify([part.encoding for part in batch]),
+        lambda batch: read(classifier(), batch),
         (batch for group in groups for batch in _batches(classifier, group, run)),
         run,
     ):
@@ -46,13 +54,13 @@ def read_pairs(
         for part, output in zip(batch, outputs, strict=True):
             unfinished[part.pair].append((part.hypothesis, output))
             if len(unfinished[part.pair]) == part.siblings:
-                finished[part.pair] = _combine(unfinished.pop(part.pair))
+                finished[part.pair] = join(part.pair, unfinished.pop(part.pair))
         yield finished
 
 
 def _batches(
     classifier: Callable[[], Classifier], pairs: Sequence[Pair], run: Run
-) -> Iterator[list[_Part]]:
+) -> Iterator[list[Part]]:
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         parts = []
         for pair in pairs[start : start + _PAIRS_AT_ONCE]:
@@ -63,12 +71,12 @@ def _batches(
             yield [parts[index] for index in batch]
 
 
-def _parts(classifier: Classifier, pair: Pair) -> list[_Part]:
+def _parts(classifier: Classifier, pair: Pair) -> list[Part]:
     whole = classifier.encode(pair)
     if classifier.fits(whole):
-        return [_Part(pair, pair.hypothesis, whole, 1)]
+        return [Part(pair, pair.hypothesis, whole, 1)]
     pieces = _split(classifier, pair)
-    return [_Part(pair, p.hypothesis, classifier.encode(p), len(pieces)) for p in pieces]
+    return [Part(pair, p.hypothesis, classifier.encode(p), len(pieces)) for p in pieces]
 
 
 def _split(classifier: Classifier, pair: Pair) -> list[Pair]:
@@ -85,23 +93,24 @@ def _split(classifier: Classifier, pair: Pair) -> list[Pair]:
     return parts
 
 
-def _combine(readings: list[tuple[str, LogProbabilities]]) -> LogProbabilities:
+def classify(classifier: Classifier, batch: Sequence[Part]) -> list[LogProbabilities]:
+    return list(classifier.classify([part.encoding for part in batch]))
+
+
+def combine(pair: Pair, readings: Sequence[tuple[str, LogProbabilities]]) -> LogProbabilities:
+    """A long fact is only as good as its worst piece."""
     by_piece = defaultdict(list)
     for hypothesis, reading in readings:
         by_piece[hypothesis].append(reading)
-    return _all_of([_any_of(windows) for windows in by_piece.values()])
+    return min((windows[any_of(windows)] for windows in by_piece.values()), key=standing)
 
 
-def _any_of(readings: list[LogProbabilities]) -> LogProbabilities:
+def any_of(readings: Sequence[LogProbabilities]) -> int:
     """One window that supports a claim is enough; failing that, the most decided one speaks."""
-    supporting = [reading for reading in readings if reading.argmax() == SUPPORTED]
-    return min(supporting or readings, key=lambda reading: reading[NEUTRAL])
+    supporting = [i for i, reading in enumerate(readings) if reading.argmax() == SUPPORTED]
+    return min(supporting or range(len(readings)), key=lambda i: readings[i][NEUTRAL])
 
 
-def _all_of(readings: list[LogProbabilities]) -> LogProbabilities:
-    """A long fact is only as good as its worst piece."""
-    return min(readings, key=lambda reading: _standing(np.exp(reading)))
-
-
-def _standing(probabilities: NDArray[np.float32]) -> float:
+def standing(reading: LogProbabilities) -> float:
+    probabilities = np.exp(reading)
     return float(np.nan_to_num(probabilities[SUPPORTED] - probabilities[CONTRADICTED], nan=-2))

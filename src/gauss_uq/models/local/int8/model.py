@@ -34,9 +34,16 @@ class Int8Model:
         self.tokenizer = plain_tokenizer((folder / TOKENIZER_FILE).read_text("utf-8"))
 
     def __call__(self, encodings: Sequence[Encoding]) -> NDArray[np.float32]:
-        return np.concatenate([self._run(encoding) for encoding in encodings])
+        return np.concatenate([self._run(encoding)[0] for encoding in encodings])
 
-    def _run(self, encoding: Encoding) -> NDArray[np.float32]:
+    def with_states(
+        self, encodings: Sequence[Encoding]
+    ) -> tuple[NDArray[np.float32], list[NDArray[np.float32]]]:
+        """For an NLI model: its logits, and each pair's hidden states."""
+        logits, states = zip(*map(self._run, encodings), strict=True)
+        return np.concatenate(logits), [batch[0] for batch in states]
+
+    def _run(self, encoding: Encoding) -> list[NDArray[np.float32]]:
         columns = {"input_ids": encoding.ids, "token_type_ids": encoding.type_ids}
         inputs = {name: np.array([columns[name]], np.int64) for name in self._names}
-        return np.asarray(self._session.run(None, inputs)[0])
+        return list(self._session.run(None, inputs))

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
-from gauss_uq.models.local.classifier import Classifier, load_torch_classifier
+from gauss_uq.models.local.classifier import Classifier, load_torch_classifier, logits_and_states
 from gauss_uq.models.local.encoder import int8_encoder, load_torch_encoder
 from gauss_uq.models.local.files import ModelFiles
 from gauss_uq.models.local.int8.model import GRAPH_FILE, TOKENIZER_FILE, Int8Model
@@ -67,10 +67,10 @@ def _try_judge(files: ModelFiles, folder: Path) -> Outcome:
     expected, fp32_seconds = _timed(reference.classify, encodings, lengths)
     examples = [reference.encode(pair) for pair in SCALING_PAIRS]
     (folder / TOKENIZER_FILE).write_text(reference.tokenizer.to_str(), "utf-8")
-    _export(model, lambda inputs: model(**inputs).logits, examples, model.config, folder)
+    _export(model, lambda inputs: logits_and_states(model, inputs), examples, model.config, folder)
 
     int8 = Int8Model(folder)
-    candidate = Classifier(files, int8.tokenizer, int8, int8.batch_tokens)
+    candidate = Classifier(files, int8.tokenizer, int8, int8.with_states, int8.batch_tokens)
     found, seconds = _timed(candidate.classify, encodings, lengths)
     agreement = verdicts_agree(np.exp(expected), np.exp(found))
     if known_pairs_missed(candidate):

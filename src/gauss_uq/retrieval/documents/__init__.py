@@ -1,0 +1,1 @@
+"""Finds the passages of the caller's documents that bear on a fact."""

@@ -1,0 +1,46 @@
+"""An answer's citations of the caller's documents: "[2]", "(Passage 1)" or "[returns-policy]"."""
+
+import re
+from collections.abc import Iterator, Set
+
+_KIND = r"(?i:(?:passage|document|doc|source|context|excerpt|reference|ref)s?[ _-]?#?)"
+_NUMBERS = rf"\d{{1,3}}(?:(?:, ?(?:and )?| and | & |; ?|[-–]){_KIND}?\d{{1,3}}){{0,12}}"
+_BRACKETED = re.compile(
+    rf" ?(?:\((?i:see |from |in )?{_KIND}{_NUMBERS}\)|[\[【]\^?{_KIND}?{_NUMBERS}[\]】])"
+)
+_IN_PROSE = re.compile(rf"\b(?:[Tt]he )?{_KIND}{_NUMBERS}\b(?![.,]\d)")
+_NAMED = re.compile(r" ?\[(?i:(?:source|doc|document|id): ?)?([^\[\]\n]{1,200})\](?!\()")
+_RANGE = re.compile(r"(\d+)(?:[-–](\d+))?")
+_INDEXING = re.compile(r"`[^`\n]{1,400}+`")
+_WIDEST_RANGE = 20
+
+
+def cited_names(text: str, ids: Set[str]) -> list[str]:
+    """The numbers and ids that a fact's own Markdown cites, in order, each once."""
+    text = _INDEXING.sub(" ", text)  # `rows[2]` cites nothing
+    names = [found[1] for found in _NAMED.finditer(text) if found[1] in ids]
+    text = _without_ids(text, ids)
+    for citation in (*_BRACKETED.finditer(text), *_IN_PROSE.finditer(text)):
+        names += _numbers(citation[0])
+    return list(dict.fromkeys(names))
+
+
+def without_document_citations(text: str, ids: Set[str]) -> str:
+    """The text as a judge should read it, since no document says what its own number is."""
+    text = _BRACKETED.sub(_keep_index, _without_ids(text, ids))
+    return _IN_PROSE.sub(lambda found: "the text" if found.start() else "The text", text)
+
+
+def _without_ids(text: str, ids: Set[str]) -> str:
+    return _NAMED.sub(lambda found: "" if found[1] in ids else found[0], text)
+
+
+def _keep_index(found: re.Match[str]) -> str:
+    """In plain text an answer's numeric citations are gone already, so "rows[2]" is code."""
+    return "" if any(map(str.isalpha, found[0])) else found[0]
+
+
+def _numbers(citation: str) -> Iterator[str]:
+    for first, last in _RANGE.findall(citation):
+        is_range = last and 0 < int(last) - int(first) <= _WIDEST_RANGE
+        yield from map(str, range(int(first), int(last if is_range else first) + 1))
