@@ -14,12 +14,17 @@ from gauss_uq.files.columns import (
     REQUEST_FIELDS,
     UNUSED_FIELDS,
     Column,
+    is_deepeval_list,
+    is_retrieval_name,
     map_columns,
     recognise,
+    resembles_documents,
     shown,
 )
+from gauss_uq.files.documents import read_document, read_documents
 from gauss_uq.files.labels import read_annotation, read_labels
 from gauss_uq.files.rows import BadRow, Record, Row, RowError, RowId
+from gauss_uq.files.spans import after_stripping, read_wrong_spans
 from gauss_uq.schema import Options
 
 # Results have a `scoring_version` of their own, and files that keep it must stay readable.
@@ -52,6 +57,8 @@ def _row_id(record: Record) -> RowId:
 def _value(record: Record, name: str, column: Column, raw: Any) -> Any:
     """The field's value, or None if the row has none."""
     try:
+        if column.field == "documents":
+            return _documents(record, name, column, raw)
         if record.from_table:
             return None if is_missing(raw) else cell_value(column, raw)
         if column in (Column("samples"), Column("facts")) and isinstance(raw, str):
@@ -63,6 +70,15 @@ def _value(record: Record, name: str, column: Column, raw: Any) -> Any:
     return None if may_lack and isinstance(raw, float) and math.isnan(raw) else raw
 
 
+def _documents(record: Record, name: str, column: Column, raw: Any) -> Any:
+    if raw is None or is_missing(raw) or (isinstance(raw, float) and math.isnan(raw)):
+        return None
+    value = cell_value(column, raw) if record.from_table else raw
+    if column.part is not None:
+        return read_document(value)
+    return read_documents(value, bars_separate=is_deepeval_list(name))
+
+
 def _row(record: Record, row_id: RowId) -> Row:
     fields, extra = _gather(record)
     _refuse_stray_options(extra)
@@ -71,6 +87,7 @@ def _row(record: Record, row_id: RowId) -> Row:
         request["messages"] = request.pop("query")
     if "response" not in request and "job_id" not in request:
         _refuse_unnamed_response(request, extra)
+    _refuse_unnamed_documents(request, extra)
     facts = request.get("facts")
     labels = grades = None
     if fields.get("annotation", []) != []:
@@ -90,7 +107,28 @@ def _row(record: Record, row_id: RowId) -> Row:
         golden=golden,
         split=None if split is None else str(split),
         extra=extra,
+        wrong_spans=_wrong_spans(record, fields),
+        retrieval_columns={
+            column.field: name
+            for name, _, column in _columns(record)
+            if column and is_retrieval_name(name, column)
+        },
     )
+
+
+def _columns(record: Record) -> list[tuple[str, Any, Column | None]]:
+    """Each column's name, value and meaning."""
+    columns = map_columns(tuple(name for name, _ in record.pairs))
+    return [(*pair, column) for pair, column in zip(record.pairs, columns, strict=True)]
+
+
+def _wrong_spans(record: Record, fields: dict[str, Any]) -> list[tuple[int, int]] | None:
+    if "wrong_spans" not in fields:
+        return None
+    if not record.from_table or "response" not in fields:
+        return read_wrong_spans(fields["wrong_spans"], fields.get("response"))
+    cell = next(raw for _, raw, column in _columns(record) if column == Column("response"))
+    return after_stripping(read_wrong_spans(fields["wrong_spans"], cell), cell)
 
 
 def _gather(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -99,9 +137,8 @@ def _gather(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
     extra: dict[str, Any] = {}
     items: dict[str, dict[int, Any]] = defaultdict(dict)
     keys: dict[str, dict[str, Any]] = defaultdict(dict)
-    columns = map_columns(tuple(name for name, _ in record.pairs))
-    for (name, raw), column in zip(record.pairs, columns, strict=True):
-        if column is None:
+    for name, raw, column in _columns(record):
+        if column is None or _is_a_count(name, column, raw):
             extra[name] = raw.text if isinstance(raw, Typed) else raw
             continue
         value = _value(record, name, column, raw)
@@ -129,6 +166,13 @@ def _gather(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
             raise RowError(f"`{field}` and a column `{field}.…` set the same thing. Keep one.")
         fields[field] = whole | values
     return fields, extra
+
+
+def _is_a_count(name: str, column: Column, raw: Any) -> bool:
+    """A `contexts` column that holds a number is the user's own, and not a passage."""
+    if column != Column("documents") or not is_retrieval_name(name, column):
+        return False
+    return isinstance(raw, int) or (isinstance(raw, str) and raw.strip().isdecimal())
 
 
 def _join_items(fields: dict[str, Any], field: str, items: dict[int, Any]) -> None:
@@ -160,6 +204,8 @@ def _refuse_stray_options(extra: dict[str, Any]) -> None:
 
 
 def _refuse_unnamed_response(request: dict[str, Any], extra: dict[str, Any]) -> None:
+    if "documents" in request and not request.keys() & {"samples", "n_samples"}:
+        raise RowError("has documents, but no `response` to check against them.")
     if not request.keys() & {"samples", "query", "messages"}:
         raise RowError("has no `response`, `samples` or `query`.")
     if "samples" not in request:
@@ -172,6 +218,17 @@ def _refuse_unnamed_response(request: dict[str, Any], extra: dict[str, Any]) -> 
             raise RowError(
                 f"has no `response`, but {shown(name)} could be it. Rename it, {KEEP_HINT}."
             )
+
+
+def _refuse_unnamed_documents(request: dict[str, Any], extra: dict[str, Any]) -> None:
+    """Only where the row has nothing else to be checked against, and would fail anyway."""
+    if request.keys() & {"samples", "documents", "query", "messages", "job_id"}:
+        return
+    for name in filter(resembles_documents, extra):
+        raise RowError(
+            f"has no `samples` or `documents`. If {shown(name)} holds the passages, rename it to "
+            "`documents`."
+        )
 
 
 def _take_sample_labels(samples: Any) -> list[list[bool | None] | None] | None:

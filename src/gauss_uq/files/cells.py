@@ -19,6 +19,8 @@ _MISSING = {"", "nan", "NaN", "NA", "N/A", "#N/A", "NULL", "null", "\\N"}
 _STRUCTURES = {
     "samples": 'a JSON list such as ["…", "…"], or use columns sample_1, sample_2, …',
     "facts": "a JSON list or one fact a line, or use columns fact_1, fact_2, …",
+    "documents": 'a JSON list such as ["…", "…"], or use columns document_1, document_2, …',
+    "wrong_spans": "a JSON list such as [[0, 12], [40, 44]], or [] if nothing is wrong",
     "messages": 'a JSON list such as [{"role": "user", "content": "…"}]',
     "support": "a JSON list with one list for each fact",
     "causal_edges": "a JSON list such as [[0, 1]]",
@@ -26,7 +28,7 @@ _STRUCTURES = {
     "sampling": "a JSON object, or use columns such as sampling.temperature",
     "metadata": "a JSON object, or use columns such as metadata.user",
 }
-_WORD_LISTS = {"labels", "annotation", "include", "baselines"}
+_WORD_LISTS = {"labels", "annotation", "include", "baselines", "documents_from"}
 _WORDS = {"rule", "preset", "method", "decompose", "judge", "structure", "anchor"}
 _FLAGS = {"cache", "convergence"}
 _INTEGERS = {"n_samples", "seed", "max_tokens", "max_llm_tokens", "scoring_version"}
@@ -68,10 +70,14 @@ def cell_value(column: Column, cell: str | Typed) -> Any:
             raise RowError(f"holds {cell.kind}. {cell.remedy}.")
         cell = cell.text
     text = cell.strip()
-    if is_item or (column.field == "metadata" and column.part):
+    if (
+        is_item
+        or name in ("documents", "wrong_spans")
+        or (column.field == "metadata" and column.part)
+    ):
         return text
     if name in _WORD_LISTS:
-        return word_list(text)
+        return word_list(text.casefold() if name == "documents_from" else text)
     if name == "facts" and not text.startswith("["):
         return _facts_by_line(text)
     if name in _STRUCTURES:
@@ -113,7 +119,8 @@ def _python_literal(text: str) -> Any:
             if token.type == tokenize.NL:
                 continue
             # NumPy leaves out the commas, and Python would join such strings into one.
-            if token.type == previous == tokenize.STRING:
+            is_next_string = token.type == previous == tokenize.STRING
+            if is_next_string or (token.string == "{" and tokens[-1:] == ["}"]):
                 tokens.append(",")
             tokens.append(token.string)
             previous = token.type

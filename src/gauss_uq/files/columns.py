@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from gauss_uq.files.rows import RowError
 from gauss_uq.schema import FilterRequest, Options, Sampling
 
 REQUEST_FIELDS = tuple(FilterRequest.model_fields)
-FILE_FIELDS = ("id", "split", "labels", "annotation", "golden")
+FILE_FIELDS = ("id", "split", "labels", "annotation", "golden", "wrong_spans")
 # Columns of the public data sets that no command reads.
 UNUSED_FIELDS = ("refusal", "source_sentences", "wiki_bio_test_idx")
 KEEP_HINT = "or put _ before its name to keep it as your own column"
@@ -19,11 +19,15 @@ _ALIASES = {
     "query": ["prompt", "question"],
     "response": ["answer", "output", "completion", "gpt3_text"],
     "samples": ["sampled_responses", "sampled_answers", "sampled_passages", "gpt3_text_samples"],
+    "documents": ["contexts", "retrieved_contexts", "retrieval_context"],
     "facts": ["gpt3_sentences"],
     "annotation": ["annotations"],
     "golden": ["wiki_bio_text"],
 }
-_LISTS = ("samples", "facts", "labels", "annotation")
+# Ragas's and DeepEval's names. They count only beside documents, and where no other column has
+# their meaning, since files without documents may have them as their own.
+_BESIDE_DOCUMENTS = {"userinput": "query", "input": "query", "actualoutput": "response"}
+_LISTS = ("samples", "documents", "facts", "labels", "annotation")
 _NESTED = re.compile(r"(options|sampling|metadata)\s*\.\s*(.+)", re.IGNORECASE)
 _ID_OR_COUNT = re.compile(r"(id|[\W_](no|nr|n))$|^n[\W_]facts$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.*?\D)(\d{1,6})")
@@ -47,7 +51,13 @@ _KNOWN = {
     **{_key(f"options{name}"): Column("options", name) for name in Options.model_fields},
     **{_key(f"sampling{name}"): Column("sampling", name) for name in Sampling.model_fields},
 }
-_REQUEST_KEYS = [key for key, column in _KNOWN.items() if column.field in REQUEST_FIELDS]
+# A name near those of documents, such as `context` or `content`, is too common to be refused.
+_REQUEST_KEYS = [
+    key
+    for key, column in _KNOWN.items()
+    if column.field in REQUEST_FIELDS and column.field != "documents"
+]
+_DOCUMENT_KEYS = [key for key, column in _KNOWN.items() if column.field == "documents"]
 
 
 def shown(name: str) -> str:
@@ -75,7 +85,7 @@ def recognise(name: str) -> Column | None:
 @lru_cache(maxsize=64)
 def map_columns(names: tuple[str, ...]) -> tuple[Column | None, ...]:
     """Each name's meaning; None for the user's own. Raises if one could be misread."""
-    columns = tuple(map(recognise, names))
+    columns = _recognise_all(names)
     taken: dict[Column, str] = {}
     for name, column in zip(names, columns, strict=True):
         if column is None:
@@ -90,9 +100,37 @@ def map_columns(names: tuple[str, ...]) -> tuple[Column | None, ...]:
     return columns
 
 
+def _recognise_all(names: Sequence[str]) -> tuple[Column | None, ...]:
+    columns = list(map(recognise, names))
+    fields = {column.field for column in columns if column}
+    if "messages" in fields:
+        fields.add("query")
+    for index, name in enumerate(names if "documents" in fields else ()):
+        field = None if name.strip().startswith("_") else _BESIDE_DOCUMENTS.get(_key(name[:100]))
+        if field and field not in fields:
+            columns[index] = Column(field)
+            fields.add(field)
+    return tuple(columns)
+
+
 def count_fields(names: Iterable[object]) -> int:
     """How much a row looks like a header: the columns that it names."""
-    return len({recognise(name) for name in names if isinstance(name, str)} - {None})
+    return len(set(_recognise_all([name for name in names if isinstance(name, str)])) - {None})
+
+
+def is_retrieval_name(name: str, column: Column) -> bool:
+    """Whether the first release took this column for the user's own."""
+    key = _key(name)
+    return key in _BESIDE_DOCUMENTS or (column.field == "documents" and key != "documents")
+
+
+def is_deepeval_list(name: str) -> bool:
+    return _key(name) == "retrievalcontext"
+
+
+def resembles_documents(name: str) -> bool:
+    is_own = name.strip().startswith("_") or len(name) > 100
+    return not is_own and bool(difflib.get_close_matches(_key(name), _DOCUMENT_KEYS, cutoff=0.85))
 
 
 def _refuse_near_miss(name: str) -> None:

@@ -19,6 +19,9 @@ class Row:
         sample_labels: For each sample, the labels of its own `facts`.
         golden: A reference text.
         extra: Every other column.
+        wrong_spans: The wrong parts of `response`, as half-open code-point offsets. Empty if
+            nothing is wrong, and None if the row doesn't say.
+        retrieval_columns: The fields that came under a retrieval tool's name, with that name.
     """
 
     line: int
@@ -30,6 +33,17 @@ class Row:
     golden: str | None = None
     split: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
+    wrong_spans: list[tuple[int, int]] | None = None
+    retrieval_columns: dict[str, str] = field(default_factory=dict)
+
+    def without_retrieval_columns(self) -> Self:
+        """The row as the first release read it, when `contexts` and the like were the user's."""
+        names = self.retrieval_columns
+        if "response" in names:  # without it, a sample would be scored in its place
+            return self
+        request = {name: value for name, value in self.request.items() if name not in names}
+        unread = {names[name]: value for name, value in self.request.items() if name in names}
+        return replace(self, request=request, extra=self.extra | unread, retrieval_columns={})
 
     def without_rule(self) -> Self:
         """The row without its filter rule."""
