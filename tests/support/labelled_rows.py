@@ -2,7 +2,9 @@
 
 import random
 
+from gauss_uq.schema import Mark
 from support.scripted_llm import verdict
+from support.shown_results import TRUE, answer
 
 FACTS = [
     "Ada Verne was born in Lyon.",
@@ -34,6 +36,46 @@ def judged_rows(count, samples=4):
             }
         )
     return rows
+
+
+def with_facts(*facts, status="scored"):
+    """A result against documents alone. Each fact is its span, its score, and its marks' spans."""
+    result = answer(TRUE, {TRUE: "supported"})
+    built = [
+        result.facts[0].model_copy(
+            update={
+                "text": f"Fact {number}.",
+                "span": span,
+                "uncertainty": score,
+                "scores": {"gauss_plus": score, "gauss": None, "gen_binary": None},
+                "marks": [Mark(span=mark, text="x") for mark in marks],
+            }
+        )
+        for number, (span, score, *marks) in enumerate(facts)
+    ]
+    risk = max((1 if fact[1] is None else fact[1] for fact in facts), default=None)
+    return result.model_copy(
+        update={
+            "status": status,
+            "response": "x" * 40,
+            "facts": built,
+            "risk": risk,
+            "scores": {"gauss_plus": risk, "gauss": None, "gen_binary": None},
+            "options": result.options.model_copy(update={"documents": 1}),
+            "sample_counts": result.sample_counts.model_copy(update={"requested": 0, "used": 0}),
+        }
+    )
+
+
+def spanned_answers():
+    """With their wrong spans: a catch, a miss, a false alarm, a right answer and a refusal."""
+    return [
+        (with_facts(((0, 10), 0.1), ((10, 20), 0.9, (12, 16))), [(14, 18), (16, 20)]),
+        (with_facts(((0, 10), 0.5, (0, 2))), [(0, 2)]),
+        (with_facts(((0, 10), 0.7, (0, 10))), []),
+        (with_facts(((0, 10), 0.5)), []),
+        (with_facts(status="abstained"), [(0, 3)]),
+    ]
 
 
 def careful_labeller(call):
