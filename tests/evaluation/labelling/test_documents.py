@@ -1,8 +1,10 @@
 import pytest
 
 from gauss_uq.errors import InvalidFileError
+from gauss_uq.evaluation.labelling import documents as labelling_documents
 from gauss_uq.evaluation.labelling.documents import Documents
 from gauss_uq.run import Run
+from gauss_uq.text import documents as text_documents
 
 
 def test_the_passage_that_bears_on_a_fact_comes_first(tmp_path):
@@ -31,3 +33,33 @@ def test_a_folder_without_text_is_refused(tmp_path):
     (tmp_path / "empty.md").touch()
     with pytest.raises(InvalidFileError, match="has no text"):
         Documents(tmp_path)
+
+
+def test_a_large_folder_is_split_into_segments_only_where_a_search_leads(tmp_path, monkeypatch):
+    split = []
+
+    def read_text(text, title):
+        split.append(text)
+        return text_documents.read_text(text, title)
+
+    monkeypatch.setattr(labelling_documents, "read_text", read_text)
+    minutes = "".join(f"Meeting {number} agreed on little.\n\n" for number in range(5_000))
+    (tmp_path / "minutes.txt").write_text(f"{minutes}The ferry sails at noon. It is red. {minutes}")
+    best = Documents(tmp_path).search("When does the ferry sail after a meeting?", Run())[0]
+    assert "The ferry sails at noon. It is red." in best.text
+    assert sum(map(len, split)) < len(minutes) / 5
+
+
+def test_each_excerpt_names_its_own_file_and_a_cell_comes_with_its_column(tmp_path):
+    (tmp_path / "price_list.md").write_text("| Plan | Seats |\n|---|---|\n| Basic | 3 |\n")
+    (tmp_path / "terms.txt").write_text("Basic renews yearly.")
+    found = Documents(tmp_path).search("Basic plan seats renew", Run())
+    texts = {excerpt.origin: excerpt.text for excerpt in found}
+    assert texts["terms.txt"] == "terms: Basic renews yearly."
+    assert all(word in texts["price_list.md"].lower() for word in ("price list", "seats", "3"))
+
+
+@pytest.mark.parametrize("text", ["---", "<!-- zebra -->", "zebra" * 2_000], ids=len)
+def test_odd_text_never_breaks_a_search(tmp_path, text):
+    (tmp_path / "zebra.md").write_text(text)
+    assert {each.origin for each in Documents(tmp_path).search("zebra", Run())} <= {"zebra.md"}
