@@ -55,8 +55,8 @@ def evaluate(
 ) -> None:
     """Measure how well each score finds false facts.
 
-    Each row of FILE has a `response`, its `samples`, its `facts` and their `labels`. With an LLM
-    and --documents or --serper, a `query` is enough.
+    Each row of FILE has a `response`, its `samples` or `documents`, and either its `wrong_spans`
+    or its `facts` and their `labels`. With an LLM and --documents or --serper, a `query` is enough.
     """
     from gauss_uq.cli.labelled.printing import print_findings
     from gauss_uq.cli.labelled.study import exit_code, run_study, say

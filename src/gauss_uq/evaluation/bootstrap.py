@@ -74,6 +74,16 @@ class Bootstrap:
             float(values.mean()), lambda counts: weighted_metrics.mean(values, counts), owners
         )
 
+    def pooled(
+        self, figure: Callable[[Floats], Floats], tallies: Floats, message: str
+    ) -> Statistic:
+        """A figure of counts that are summed over the answers; `message` if it is NaN."""
+        value = float(figure(tallies.sum(axis=0)))
+        if np.isnan(value):
+            return Statistic(message=message)
+        owners = np.arange(len(tallies))
+        return self._resample(value, lambda counts: figure(counts @ tallies), owners)
+
     def _resample(
         self, value: float, of_counts: Callable[[Floats], Floats], owners: NDArray[np.intp]
     ) -> Statistic:

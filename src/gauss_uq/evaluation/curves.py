@@ -50,7 +50,9 @@ def mean_convergence(
     observations: Sequence[Observation], bootstrap: Bootstrap
 ) -> ConvergenceSummary | None:
     """At each count of references, the mean over the answers that have so many."""
-    found = [each.result.convergence for each in observations]
+    # With documents, only the answers on which they were silent have one, and those aren't typical.
+    results = (each.result for each in observations)
+    found = [each.convergence if each.options.documents is None else None for each in results]
     usable = [each for each in found if each is not None]
     if not usable:
         return None

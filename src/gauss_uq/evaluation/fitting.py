@@ -49,6 +49,13 @@ def fit_calibration(observations: Sequence[Observation], rates: Sequence[float])
     Raises:
         UndefinedMetricError: The answers can't support one.
     """
+    with_documents = sum(each.result.options.documents is not None for each in observations)
+    if 0 < with_documents < len(observations):
+        raise UndefinedMetricError(
+            f"The file mixes rows with documents ({with_documents:,}) and rows without "
+            f"({len(observations) - with_documents:,}), whose scores are on different scales. "
+            "Calibrate each kind on its own."
+        )
     scales = {each.result.fingerprint: Scale.of(each.result) for each in observations}
     if len(scales) > 1:
         first, *others = scales.values()

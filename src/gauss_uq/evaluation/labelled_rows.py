@@ -23,7 +23,7 @@ def unchanged_record(row: Row) -> dict[str, Any]:
     if row.grades:
         names = {0.0: "accurate", 0.5: "minor_inaccurate", 1.0: "major_inaccurate"}
         record["annotation"] = [names[grade] for grade in row.grades]
-    record |= {"golden": row.golden, **row.extra}
+    record |= {"wrong_spans": row.wrong_spans, "golden": row.golden, **row.extra}
     return {name: value for name, value in record.items() if value is not None}
 
 
@@ -42,7 +42,9 @@ def labelled_record(
     answers = [{"text": answer} if isinstance(answer, str) else answer for answer in answers]
     position = chosen or 0
     for index, observation in (anchors | {position: base}).items():
-        if observation.labels:
+        # `wrong_spans` labels the facts anew on each run, and `labels` would outrank its edits.
+        is_spanned = observation.wrong_spans is not None
+        if observation.labels and (not is_spanned or any(x.by_model for x in observation.labels)):
             answers[index] = answers[index] | {
                 "facts": answers[index].get("facts") or observation.statements,
                 "labels": [label.is_true for label in observation.labels],
@@ -55,9 +57,11 @@ def labelled_record(
         answer["text"] if len(answer) == 1 else {k: v for k, v in answer.items() if v is not None}
         for answer in answers
     ]
+    if base.has_documents_alone:
+        del record["samples"]
     record["options"] = {k: v for k, v in record.get("options", {}).items() if k != "anchor"}
     if any(label.by_model for each in (base, *anchors.values()) for label in each.labels):
         record[_MARK] = True
     if any(label.sources for label in base.labels):
         record["label_sources"] = [list(label.sources) for label in base.labels]
-    return {name: value for name, value in record.items() if value != {}}
+    return {name: value for name, value in record.items() if value not in ({}, None)}

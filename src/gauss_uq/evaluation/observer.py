@@ -8,6 +8,7 @@ from gauss_uq.errors import InvalidRequestError, LimitExceededError, LLMError
 from gauss_uq.evaluation.labelled_rows import is_model_labelled
 from gauss_uq.evaluation.labelling.labeller import Labeller
 from gauss_uq.evaluation.outcomes import PLAIN_SUPPORT, Answer, Cause, Label, LeftOut, Observation
+from gauss_uq.evaluation.span_figures import CLAIMLESS, wrong_facts
 from gauss_uq.evaluation.variants import Variant
 from gauss_uq.files import Row
 from gauss_uq.models.registry import Models
@@ -23,7 +24,12 @@ _NOT_SCORED: dict[Status, str] = {
     "no_claims": "The answer states no fact.",
     "insufficient_samples": "No sample could be compared with the answer.",
 }
-_NO_LABELS = "No fact has a label. Add `facts` and `labels`, or use --documents or --serper."
+_NO_LABELS = (
+    "No fact has a label. Add `facts` and `labels`, or `wrong_spans`, "
+    "or use --documents or --serper."
+)
+_UNPLACED = "No fact has a place in the response, so `wrong_spans` labels none."
+_UNJUDGED = "The judge gave no verdict against the documents."
 _WEIGHTS = {"alpha", "smoothing", "similarity_weight"}
 
 
@@ -65,24 +71,38 @@ class Observer:
                 return LeftOut(row.line, row.id, "abstained", _NOT_SCORED["abstained"])
             return LeftOut(row.line, row.id, "unlabelled", _NO_LABELS)
         observations = {}
+        left_out = None
         for variant in variants:
             observation = observations[variant.name] = self._observe(variant)
             self.base = self.base or observation
-            status = observation.result.status
-            under = f" Variant: {variant.name}." if variant.changes else ""
-            if status != "scored":
-                return LeftOut(row.line, row.id, status, _NOT_SCORED[status] + under)
-            if not observation.is_labelled:
-                return self._unlabelled(observation, under)
+            fault = self._fault(observation, variant)
+            # The answer and span figures need no labelled fact, so a refusal stays in them.
+            is_settled = observation.result.status in ("scored", *CLAIMLESS)
+            if fault and not (is_settled and observation.wrong_spans is not None):
+                return fault
+            left_out = left_out or fault
+        if left_out:
+            return replace(left_out, spanned=observations)
         anchors = self._every_anchor(variants[0]) if self._in_full else {}
         return Answer(row.line, row.id, observations, anchors, tuple(dict.fromkeys(self._notes)))
+
+    def _fault(self, observation: Observation, variant: Variant) -> LeftOut | None:
+        row, status = self._row, observation.result.status
+        under = f" Variant: {variant.name}." if variant.changes else ""
+        if status == "insufficient_samples" and observation.has_documents_alone:
+            return LeftOut(row.line, row.id, "failed", _UNJUDGED + under)
+        if status != "scored":
+            return LeftOut(row.line, row.id, status, _NOT_SCORED[status] + under)
+        return None if observation.is_labelled else self._unlabelled(observation, under)
 
     def _unlabelled(self, observation: Observation, under: str) -> LeftOut:
         failure = next((label.failure for label in observation.labels if label.failure), None)
         if failure:
             message = f"Labelling failed. {failure}"
+        elif self._labeller.has_source:
+            message = "The evidence settled no fact."
         else:
-            message = "The evidence settled no fact." if self._labeller.has_source else _NO_LABELS
+            message = _NO_LABELS if observation.wrong_spans is None else _UNPLACED
         cause: Cause = "failed" if failure else "unlabelled"
         return LeftOut(self._row.line, self._row.id, cause, message + under, observation)
 
@@ -99,8 +119,14 @@ class Observer:
             )
         row = row if anchor == "first" else _response_among_samples(row)
         parsed = parse_model(ScoreRequest, row.request)
+        may_be_any = anchor in ("medoid", "median") and parsed.response is None
+        if may_be_any and row.wrong_spans is not None:
+            raise InvalidRequestError(
+                f"`{anchor}` may choose any sample, and `wrong_spans` is about the response alone. "
+                "Use the anchor `first`."
+            )
         can_label_any = self._labeller.has_source or _every_sample_has_labels(row)
-        if anchor in ("medoid", "median") and not can_label_any:
+        if anchor in ("medoid", "median") and not can_label_any and row.wrong_spans is None:
             # Keeping just the rows whose labelled sample happens to be chosen would bias the rest.
             raise InvalidRequestError(
                 f"`{anchor}` may choose any sample, so each needs `facts` and `labels`. "
@@ -130,13 +156,12 @@ class Observer:
 
     def _assess(self, evidence: Evidence, options: UsedOptions, with_plain: bool) -> Result:
         result = assess(evidence, options, run=self._new_run())
-        if self._in_full and with_plain:
+        if self._in_full and with_plain and evidence.samples:
             # With all three weights at 0, version 1's `gauss_plus` is 1 − the mean of g.
             # Version 2's would still go through its fitted head.
             update = dict.fromkeys(_WEIGHTS, 0.0) | {"structure": "cosine", "convergence": False}
-            alone = evidence.model_copy(
-                update={"anchors": [_anchor_of(evidence, result)], "scoring_version": 1}
-            )
+            anchor = _anchor_of(evidence, result).model_copy(update={"documents": []})
+            alone = evidence.model_copy(update={"anchors": [anchor], "scoring_version": 1})
             plain = assess(alone, options.model_copy(update=update), run=self._new_run())
             result.scores[PLAIN_SUPPORT] = plain.scores["gauss_plus"]
             for fact, plain_fact in zip(result.facts, plain.facts, strict=True):
@@ -147,8 +172,10 @@ class Observer:
         self, row: Row, request: ScoreRequest, evidence: Evidence, result: Result
     ) -> Observation:
         anchor = _anchor_of(evidence, result)
+        is_response = result.response == self._row.request.get("response")
+        spans = row.wrong_spans if is_response else None
         if result.status != "scored" or anchor.nodes is None:
-            return Observation(result)
+            return Observation(result, wrong_spans=spans)
         given = row.labels
         if anchor.sample is not None:
             given = row.sample_labels[anchor.sample] if row.sample_labels else None
@@ -158,6 +185,8 @@ class Observer:
             else Label(value, by_model=is_model_labelled(row))
             for value in given or [None] * len(result.facts)
         ]
+        if spans is not None:
+            labels = list(map(_or_by_spans, labels, wrong_facts(result, spans)))
         statements = anchor.nodes.statements
         missing = [i for i, label in enumerate(labels) if label.is_true is None]
         if missing and self._labeller.has_source:
@@ -171,7 +200,7 @@ class Observer:
                 if label.failure:
                     self._notes.append(f"Labelling failed for a fact. {label.failure}")
         grades = row.grades if anchor.sample is None else None
-        return Observation(result, labels, statements, grades, self._rate_structure(result))
+        return Observation(result, labels, statements, grades, self._rate_structure(result), spans)
 
     def _rate_structure(self, result: Result) -> float | None:
         golden = self._row.golden
@@ -213,7 +242,15 @@ def _anchor_of(evidence: Evidence, result: Result) -> AnchorEvidence:
     return next(anchor for anchor in evidence.anchors if anchor.sample == chosen)
 
 
+def _or_by_spans(given: Label, is_wrong: bool | None) -> Label:
+    if given.is_true is not None:
+        return given
+    return Label(None, "unplaced") if is_wrong is None else Label(not is_wrong)
+
+
 def _has_labels(row: Row) -> bool:
+    if row.wrong_spans is not None:
+        return True
     lists = [row.labels, *(row.sample_labels or [])]
     return any(label is not None for labels in lists for label in labels or [])
 

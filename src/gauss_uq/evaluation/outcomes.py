@@ -12,7 +12,7 @@ from gauss_uq.schema import Result
 PLAIN_SUPPORT = "plain_support"
 
 Cause = Literal["bad_row", "failed", "unlabelled", "abstained", "no_claims", "insufficient_samples"]
-Gap = Literal["not_supplied", "no_evidence", "undecided", "search_failed", "llm_failed"]
+Gap = Literal["not_supplied", "unplaced", "no_evidence", "undecided", "search_failed", "llm_failed"]
 Provenance = Literal["supplied", "model-labelled", "mixed"]
 
 FAILED_CAUSES: tuple[Cause, ...] = ("bad_row", "failed")
@@ -36,6 +36,7 @@ class Observation:
     Attributes:
         statements: The facts as the models read them, with their headings.
         structure_rating: s_struct, if the row has a `golden` text and an LLM rated it.
+        wrong_spans: The row's, if it has that column and this answer is its response.
     """
 
     result: Result
@@ -43,6 +44,12 @@ class Observation:
     statements: list[str] = field(default_factory=list)
     grades: list[float] | None = None
     structure_rating: float | None = None
+    wrong_spans: list[tuple[int, int]] | None = None
+
+    @property
+    def has_documents_alone(self) -> bool:
+        result = self.result
+        return result.options.documents is not None and not result.sample_counts.requested
 
     @property
     def truth(self) -> Floats:
@@ -92,6 +99,7 @@ class LeftOut:
 
     Attributes:
         unlabelled: Its scores, if it was scored but no fact of it could be labelled.
+        spanned: By variant, if its `wrong_spans` still count it in the answer and span figures.
     """
 
     line: int
@@ -99,6 +107,7 @@ class LeftOut:
     cause: Cause
     message: str
     unlabelled: Observation | None = None
+    spanned: dict[str, Observation] = field(default_factory=dict)
 
 
 def provenance(labels: list[Label]) -> Provenance:

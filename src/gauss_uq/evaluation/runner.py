@@ -25,6 +25,7 @@ from gauss_uq.evaluation.labelling.labeller import Labeller
 from gauss_uq.evaluation.labelling.sources import Source
 from gauss_uq.evaluation.observer import Observer
 from gauss_uq.evaluation.outcomes import Answer, LeftOut, Observation
+from gauss_uq.evaluation.span_figures import Spanned
 from gauss_uq.evaluation.variants import Variant
 from gauss_uq.files import BadRow, Row, read_rows
 from gauss_uq.models.registry import Models
@@ -61,6 +62,12 @@ class Study:
         """The answers, and the rows whose every fact the labeller left in doubt."""
         in_doubt = (row.unlabelled for row in self.left_out if row.unlabelled)
         return [*(answer.base for answer in self.answers), *in_doubt]
+
+    def spanned(self, variant: str) -> list[Spanned]:
+        """The results that have `wrong_spans`, those without a claim included."""
+        rows = [*(a.observations for a in self.answers), *(r.spanned for r in self.left_out)]
+        found = (row[variant] for row in rows if row)
+        return [(each.result, each.wrong_spans) for each in found if each.wrong_spans is not None]
 
 
 def choose_rows(source: Path | str, split: str | None, limit: int | None) -> list[Row | BadRow]:

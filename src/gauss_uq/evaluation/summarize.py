@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gauss_uq.errors import InvalidRequestError
-from gauss_uq.evaluation import curves, findings, measures
+from gauss_uq.evaluation import curves, findings, measures, span_findings
 from gauss_uq.evaluation.bootstrap import Bootstrap, Statistic
 from gauss_uq.evaluation.outcomes import Answer, Observation, provenance
 from gauss_uq.evaluation.runner import Study
@@ -19,10 +19,16 @@ from gauss_uq.evaluation.summary import (
     FactRecord,
     ScoreSummary,
     SkippedRow,
+    SpanSummary,
     VariantSummary,
 )
 from gauss_uq.evaluation.variants import BASE, Variant
 from gauss_uq.schema.gaps import gaps_of
+
+_MIXED = (
+    "They have documents and the rest have none, so the scores aren't all on one scale. "
+    "Evaluate each kind on its own."
+)
 
 
 def summarize(
@@ -44,8 +50,9 @@ def summarize(
         variant.score_name(score): (variant, Series.of(score, observed[variant.name]))
         for variant in study.variants
         for score in variant.scores
-        if any(score in each.result.scores for each in observed[variant.name])
+        if _is_given(score, observed[variant.name])
     }
+    main = main if main in shown else "gauss_plus"
     against = against or main
     check_against(against, list(shown))
     estimates = {name: measures.estimate_metrics(s, bootstrap) for name, (_, s) in shown.items()}
@@ -74,7 +81,19 @@ def summarize(
         answers=[_record(answer, shown) for answer in answers],
         verdicts=findings.count_verdicts(base),
         risk=findings.measure_risk(base, bootstrap),
+        span_figures=[
+            SpanSummary(variant=name, metrics=span_findings.measure_spans(pairs, resamples, seed))
+            for name in observed
+            if (pairs := study.spanned(name))
+        ],
     )
+
+
+def _is_given(score: str, observations: Sequence[Observation]) -> bool:
+    """Scores are compared on the same answers, and all but one need samples."""
+    if score != "gauss_plus" and any(each.has_documents_alone for each in observations):
+        return False
+    return any(score in each.result.scores for each in observations)
 
 
 def check_against(name: str, scores: Sequence[str]) -> None:
@@ -87,7 +106,12 @@ def coverage(study: Study) -> Coverage:
     labels = [label for each in base for label in each.labels]
     everywhere = [label for each in study.scored for label in each.labels]
     notes = Counter(note for answer in study.answers for note in answer.notes)
-    if len({each.result.fingerprint for each in base}) > 1:
+    with_documents = sum(each.result.options.documents is not None for each in base)
+    if 0 < (alone := sum(each.has_documents_alone for each in base)) < len(base):
+        notes["They have no samples, so the scores that need samples are left out."] = alone
+    if 0 < with_documents < len(base):
+        notes[_MIXED] = with_documents
+    elif len({each.result.fingerprint for each in base}) > 1:
         notes["Their options differ, so their scores aren't all on one scale."] = len(base)
     return Coverage(
         rows=len(study.answers) + len(study.left_out),
@@ -97,12 +121,19 @@ def coverage(study: Study) -> Coverage:
         labels=provenance(labels),
         unlabelled_facts=Counter(label.gap for label in everywhere if label.gap),
         left_out=[
-            SkippedRow(line=row.line, id=row.id, cause=row.cause, message=row.message)
+            SkippedRow(
+                line=row.line,
+                id=row.id,
+                cause=row.cause,
+                message=row.message,
+                in_span_figures=bool(row.spanned),
+            )
             for row in study.left_out
         ],
         warnings=_warnings(study.answers),
         notes=notes,
         unchecked=findings.count_unchecked(base),
+        spans=span_findings.count_spans(study.spanned(BASE)),
     )
 
 
@@ -184,6 +215,7 @@ def _record(answer: Answer, shown: dict[str, tuple[Variant, Series]]) -> AnswerR
         risk=base.result.risk,
         unchecked=base.result.unchecked,
         unchecked_share=gaps_of(base.result).share,
+        wrong_spans=base.wrong_spans,
         scores={name: result.scores.get(score) for name, (result, score) in results.items()},
         facts=[
             FactRecord(
@@ -192,6 +224,7 @@ def _record(answer: Answer, shown: dict[str, tuple[Variant, Series]]) -> AnswerR
                 model_labelled=label.by_model,
                 verdict=fact.verdict,
                 marks=fact.marks,
+                span=fact.span,
                 scores={
                     name: facts[i].scores.get(score) for name, (facts, score) in same_facts.items()
                 },

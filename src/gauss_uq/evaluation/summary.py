@@ -81,6 +81,10 @@ class VariantSummary(_Part):
     convergence: ConvergenceSummary | None
     anchor_variation: Measure | None
 
+    @property
+    def has_documents(self) -> bool:
+        return self.options.documents is not None
+
 
 class ThresholdEffect(_Part):
     """What `max_uncertainty` would do to the labelled facts, under the main score."""
@@ -108,6 +112,28 @@ class RiskSummary(_Part):
     auroc: Measure
 
 
+class SpanSummary(_Part):
+    """The answer, sentence and span figures of one variant, over the rows with `wrong_spans`."""
+
+    variant: str
+    metrics: dict[str, Measure]
+
+
+class SpanCoverage(_Part):
+    """What the rows with `wrong_spans` hold, under the base.
+
+    Attributes:
+        claimless: The refusals and the answers with no claim. They are called right.
+        in_no_fact: The wrong spans that no fact overlaps.
+    """
+
+    answers: int
+    wrong_answers: int
+    claimless: int
+    wrong_spans: int
+    in_no_fact: int
+
+
 class UncheckedSummary(_Part):
     """The text of the measured answers that no fact covers.
 
@@ -126,6 +152,7 @@ class SkippedRow(_Part):
     id: str | int | None
     cause: Cause
     message: str
+    in_span_figures: bool = False
 
 
 class Coverage(_Part):
@@ -149,6 +176,7 @@ class Coverage(_Part):
     warnings: dict[str, dict[str, int]]
     notes: dict[str, int]
     unchecked: UncheckedSummary | None = None
+    spans: SpanCoverage | None = None
 
 
 class FactRecord(_Part):
@@ -158,6 +186,7 @@ class FactRecord(_Part):
     scores: dict[str, float | None]
     verdict: FactVerdict | None = None
     marks: list[Mark] = []
+    span: tuple[int, int] | None = None
 
 
 class AnswerRecord(_Part):
@@ -171,6 +200,7 @@ class AnswerRecord(_Part):
     risk: float | None = None
     unchecked: list[Unchecked] = []
     unchecked_share: float | None = None
+    wrong_spans: list[tuple[int, int]] | None = None
 
 
 class Evaluation(_Part):
@@ -189,6 +219,7 @@ class Evaluation(_Part):
     answers: list[AnswerRecord]
     verdicts: list[VerdictCount] = []
     risk: RiskSummary | None = None
+    span_figures: list[SpanSummary] = []
 
     def to_json(self) -> str:
         # An id or a file name may hold a lone surrogate, which pydantic's own encoder refuses.

@@ -20,6 +20,7 @@ from gauss_uq.evaluation.outputs import check_outputs, write_text
 from gauss_uq.evaluation.report.wording import cost
 from gauss_uq.evaluation.runner import Runner, Study, choose_rows
 from gauss_uq.evaluation.variants import Variant
+from gauss_uq.evaluation.without_samples import check_comparisons
 from gauss_uq.files import Row
 from gauss_uq.schema.reading import counted
 from gauss_uq.settings import Settings
@@ -44,6 +45,8 @@ def run_study(
         uncut.apply(row).without_rule() if isinstance(row, Row) else row
         for row in choose_rows(reading.file, reading.split, reading.limit)
     ]
+    in_base = [variants[0].apply(r, reading.flags.samples) for r in rows if isinstance(r, Row)]
+    check_comparisons(in_base, variants, reading.flags.baselines or [], settings)
     has_llm = any(settings.has_llm(role) for role in get_args(Role))
     with ExitStack() as stack:
         source = _open_source(reading, settings, stack)

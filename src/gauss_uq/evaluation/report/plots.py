@@ -1,4 +1,4 @@
-"""The report's five plots, as SVG. They hold no text from the user's file."""
+"""The report's plots, as SVG. They hold no text from the user's file."""
 
 import io
 from collections.abc import Callable, Iterator, Sequence
@@ -66,6 +66,8 @@ def plots(evaluation: Evaluation) -> Iterator[Plot]:
         ("k, the percentage of each answer's facts dropped", "Gain in the share of true facts"),
         lambda axes: _veracity_gain(axes, scores, evaluation.main),
     )
+    if evaluation.variants[0].has_documents:
+        return
     yield _plot(
         "Convergence",
         f"How far an answer's `{evaluation.main}` is from its value with all references, as a "

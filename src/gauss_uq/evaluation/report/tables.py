@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gauss_uq.evaluation.summary import Evaluation, Measure, Spread
+from gauss_uq.evaluation.variants import BASE
 from gauss_uq.schema import Calibration
 from gauss_uq.schema.calibration import answers_needed
+from gauss_uq.schema.reading import counted
 
 _TITLES = {
     "auroc": "AUROC",
@@ -23,6 +25,14 @@ _TITLES = {
     "grade_sc": "Spearman, grade",
     "golden_sc": "SC, s_anchor",
     "golden_pc": "PC, s_anchor",
+    "answer_precision": "Precision",
+    "answer_recall": "Recall",
+    "answer_f1": "F1",
+    "answer_balanced_accuracy": "Balanced accuracy",
+    "sentence_auroc": "Sentence AUROC",
+    "span_precision": "Span precision",
+    "span_recall": "Span recall",
+    "span_f1": "Span F1",
 }
 _GROUPS = [
     (
@@ -96,6 +106,7 @@ def _number(value: float, signed: bool = False) -> str:
 def evaluation_tables(evaluation: Evaluation) -> Iterator[Table]:
     values = {score.name: score.metrics for score in evaluation.scores}
     tables = [
+        *_span_tables(evaluation),
         *(_metric_table(title, note, names, values) for title, note, names in _GROUPS),
         _verdict_table(evaluation),
         _risk_table(evaluation),
@@ -129,6 +140,30 @@ def _metric_table(
         cells = [table.measured(found.get(name), signed=signed) for name in names]
         table.rows.append([Cell(score), *cells])
     return table
+
+
+def _span_tables(evaluation: Evaluation) -> Iterator[Table]:
+    if not (spans := evaluation.coverage.spans):
+        return
+    values = {
+        evaluation.main + f" {each.variant}" * (each.variant != BASE): each.metrics
+        for each in evaluation.span_figures
+    }
+    yield _metric_table(
+        "Finding wrong answers",
+        f"Over {counted(spans.answers, 'answer')} with `wrong_spans`. Those that have a span are "
+        f"wrong: {spans.wrong_answers:,}. One is called wrong if its `risk` is above 0.5. Refusals "
+        f"and answers with no claim are called right: {spans.claimless:,}.",
+        ("answer_precision", "answer_recall", "answer_f1", "answer_balanced_accuracy"),
+        values,
+    )
+    yield _metric_table(
+        "Finding wrong sentences and spans",
+        "A fact is wrong if it overlaps a wrong span. The span figures pool the characters of all "
+        "answers, and set the marks of facts above 0.5 against `wrong_spans`.",
+        ("sentence_auroc", "span_precision", "span_recall", "span_f1"),
+        values,
+    )
 
 
 def _verdict_table(evaluation: Evaluation) -> Table:
@@ -212,6 +247,8 @@ def _variant_table(evaluation: Evaluation) -> Table:
     )
     unknown = Measure(message="It needs at least 2 references.")
     for variant in evaluation.variants:
+        if variant.has_documents:
+            continue
         inconsistency = variant.convergence.inconsistency if variant.convergence else unknown
         cells = [Cell(f"{variant.mean_references:.3g}"), table.measured(inconsistency)]
         cells += [table.measured(variant.anchor_variation)] * by_anchor

@@ -23,10 +23,15 @@ CAUSES: dict[Cause, str] = {
 }
 _GAPS: dict[Gap, str] = {
     "not_supplied": "null in the file",
+    "unplaced": "with no place in the response",
     "no_evidence": "with no evidence found",
     "undecided": "not settled by the evidence",
     "search_failed": "where the search failed",
     "llm_failed": "where the LLM failed",
+}
+_LEFT_OUT = {
+    False: "Left out of every figure",
+    True: "Counted only in the answer and span figures of `evaluate`",
 }
 _LABELS: dict[Provenance, str] = {
     "supplied": "The labels come from the file.",
@@ -46,15 +51,22 @@ def headline(coverage: Coverage) -> str:
 
 def cautions(coverage: Coverage) -> Iterator[str]:
     """Everything that the figures leave out, or that weakens them."""
-    if coverage.left_out:
-        causes = _tally(Counter(row.cause for row in coverage.left_out), CAUSES)
-        yield f"Left out of every figure: {counted(len(coverage.left_out), 'row')} ({causes})."
+    for is_counted, opening in _LEFT_OUT.items():
+        if rows := [row for row in coverage.left_out if row.in_span_figures == is_counted]:
+            causes = _tally(Counter(row.cause for row in rows), CAUSES)
+            yield f"{opening}: {counted(len(rows), 'row')} ({causes})."
+    if (spans := coverage.spans) and spans.wrong_spans:
+        yield (
+            f"In no fact: {spans.in_no_fact:,} of {counted(spans.wrong_spans, 'wrong span')}."
+            + " No score or threshold can catch those." * bool(spans.in_no_fact)
+        )
     if gaps := coverage.unlabelled_facts:
         yield f"Without a label: {counted(sum(gaps.values()), 'fact')} ({_tally(gaps, _GAPS)})."
     if (unchecked := coverage.unchecked) and unchecked.parts:
         parts = counted(sum(unchecked.parts.values()), "part")
+        effect = "never marked" if coverage.spans else "in no figure"
         yield (
-            f"Unchecked, and so in no figure: {parts} of {counted(unchecked.answers, 'answer')} "
+            f"Unchecked, and so {effect}: {parts} of {counted(unchecked.answers, 'answer')} "
             f"({by_reason(unchecked.parts)})."
         )
     if unchecked and unchecked.mostly_unchecked:
