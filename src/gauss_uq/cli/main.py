@@ -63,6 +63,7 @@ _add(
     "gauss-uq score answers.csv --samples 5 --output results.csv",
     "gauss-uq score answers.jsonl --fail-above 0.4 --url http://127.0.0.1:8000",
     "gauss-uq score answers.jsonl --fail-risk-above 0.8 --fail-unchecked-above 0.5",
+    "gauss-uq score chats.jsonl --documents-from tool,system",
     "cat answers.jsonl | gauss-uq score - --json | jq .uncertainty",
 )
 _add(

@@ -20,6 +20,7 @@ JudgeKind = Literal["nli", "llm", "llm_batch"]
 Structure = Literal["cosine", "heat", "causal"]
 AnchorStrategy = Literal["first", "medoid", "median", "all"]
 BASELINES = ("luq", "dis_single", "dis_rating")
+DOCUMENT_ROLES = ("tool", "system", "user")
 
 _SETTINGS = ("llm_url", "llm_model", "embedder", "nli_model")
 
@@ -35,6 +36,13 @@ def _baselines(names: list[str] | None) -> list[str] | None:
     names = [name.strip() for listed in names or () for name in listed.split(",")]
     if not set(names) <= set(BASELINES):
         raise typer.BadParameter(f"choose from {', '.join(BASELINES)}.")
+    return names or None
+
+
+def _document_roles(names: list[str] | None) -> list[str] | None:
+    names = [name.strip() for listed in names or () for name in listed.split(",")]
+    if names != ["none"] and not set(names) <= set(DOCUMENT_ROLES):
+        raise typer.BadParameter(f"choose from {', '.join(DOCUMENT_ROLES)}, or give none alone.")
     return names or None
 
 
@@ -62,9 +70,18 @@ class ModelFlags:
         _flag("1 is the first release's. Default: the calibration's, else 2.", "N", min=1, max=2),
     ] = None
     method: Annotated[Method | None, _flag("Which score is the uncertainty.")] = None
-    judge: Annotated[JudgeKind | None, _flag("What checks facts against samples.")] = None
+    judge: Annotated[JudgeKind | None, _flag("What checks facts against the evidence.")] = None
     decompose: Annotated[
         Decompose | None, _flag("Which texts an LLM breaks into atomic facts.")
+    ] = None
+    documents_from: Annotated[
+        list[str] | None,
+        _flag(
+            f"The turns of `messages` that count as documents: {', '.join(DOCUMENT_ROLES)} or "
+            "none. Repeat it, or use commas.",
+            "ROLE",
+            callback=_document_roles,
+        ),
     ] = None
     structure: Annotated[Structure | None, _flag("What the graphs' edges hold.")] = None
     alpha: Annotated[float | None, _flag("Weight of structure against content.", **_SHARE)] = None
@@ -99,7 +116,9 @@ class ModelFlags:
     def options(self) -> dict[str, Any]:
         """The request options that were given as flags."""
         names = (field.name for field in fields(self))
-        return self._given(tuple(name for name in names if name not in (*_SETTINGS, "samples")))
+        given = self._given(tuple(name for name in names if name not in (*_SETTINGS, "samples")))
+        # Typer takes an empty list for a flag that was left out, so the word is kept until here.
+        return given | {"documents_from": []} if self.documents_from == ["none"] else given
 
     def _given(self, names: tuple[str, ...]) -> dict[str, Any]:
         return {name: value for name in names if (value := getattr(self, name)) is not None}
@@ -112,6 +131,8 @@ class ModelFlags:
 
     def apply(self, row: "Row") -> "Row":
         """The row with these flags' options, and cut to `--samples`."""
+        if self.scoring_version == 1:
+            row = row.without_retrieval_columns()
         if self.samples is not None:
             row = row.first_samples(self.samples)
         own = row.request.get("options", {})

@@ -22,8 +22,8 @@ def score(
 ) -> None:
     """Show which facts in each answer to distrust.
 
-    Each row of FILE has a `response` and its `samples`: other answers to the same question.
-    With an LLM, a `query` can take the place of the samples.
+    Each row of FILE has a `response`, and the `documents` that it should follow or its `samples`:
+    other answers to the same question. With an LLM, a `query` can take the place of the samples.
     """
     from gauss_uq.cli.batch.run import run_batch
 

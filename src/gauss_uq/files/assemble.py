@@ -123,7 +123,7 @@ def _columns(record: Record) -> list[tuple[str, Any, Column | None]]:
 
 
 def _wrong_spans(record: Record, fields: dict[str, Any]) -> list[tuple[int, int]] | None:
-    if "wrong_spans" not in fields:
+    if is_missing(fields.get("wrong_spans", "")):
         return None
     if not record.from_table or "response" not in fields:
         return read_wrong_spans(fields["wrong_spans"], fields.get("response"))

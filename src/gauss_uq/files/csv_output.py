@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from gauss_uq.schema import Result
+from gauss_uq.schema import Result, Source
 from gauss_uq.schema.gaps import gaps_of
-from gauss_uq.schema.reading import mark_in_words
+from gauss_uq.schema.reading import mark_in_words, source_in_words
 
 FIRST_RELEASE_COLUMNS = (
     "id",
@@ -32,7 +32,7 @@ FIRST_RELEASE_COLUMNS = (
     "resume_key",
 )
 # New columns go last, so that programs which read by position keep working.
-COLUMNS = (
+SAMPLE_COLUMNS = (
     *FIRST_RELEASE_COLUMNS,
     "risk",
     "most_uncertain_verdict",
@@ -41,6 +41,7 @@ COLUMNS = (
     "unchecked",
     "scoring_version",
 )
+COLUMNS = (*SAMPLE_COLUMNS, "documents_used", "most_uncertain_decided_by", "most_uncertain_sources")
 _FACT_FIELDS = (
     "text",
     "uncertainty",
@@ -50,6 +51,8 @@ _FACT_FIELDS = (
     "not_mentioned",
     "verdict",
     "marks",
+    "decided_by",
+    "sources",
 )
 
 # A spreadsheet that is set to another separator also starts a cell after these characters.
@@ -81,6 +84,7 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     low, high = result["interval"] or (None, None)
     facts = [{name: fact[name] for name in _FACT_FIELDS} for fact in result["facts"]]
     worst = max(facts, key=_doubt, default={}) if result["status"] == "scored" else {}
+    sources = map(Source.model_validate, worst.get("sources", ()))
     return {
         **result,
         **result["scores"],
@@ -89,6 +93,9 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
         "samples_used": result["sample_counts"]["used"],
         "most_uncertain_fact": worst.get("text"),
         "most_uncertain_verdict": worst.get("verdict"),
+        "most_uncertain_decided_by": worst.get("decided_by"),
+        "most_uncertain_sources": "; ".join(map(source_in_words, sources)),
+        "documents_used": parsed.options.documents,
         "marks": "; ".join(dict.fromkeys(marks)),
         "unchecked_share": gaps_of(parsed).share,
         "unchecked": json.dumps(result["unchecked"], ensure_ascii=False),

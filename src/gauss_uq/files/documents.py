@@ -9,8 +9,9 @@ from gauss_uq.files.rows import RowError
 from gauss_uq.schema import Document
 
 # Narrow, since a passage may well start with "[1]", "[Music]" or "{name}".
-_STRUCTURE = re.compile(r"""\[\s*(?:["'{\]]|\[\s*["'{])|\{\s*["'}]""")
+_STRUCTURE = re.compile(r"""\[\s*(?:["'\u2018\u2019\u201c\u201d{\]]|\[\s*["'{])|\{\s*["'}]""")
 _ARRAY = re.compile(r"array\((\[.*\])(?:,\s*dtype=[^()]+)?\)", re.DOTALL)
+_TUPLE = re.compile(r"""\((["'].*["'],?)\)""", re.DOTALL)
 _OBJECTS = re.compile(r"\[\s*(?:[A-Z]\w*\(\w+=|<[\w.]+ object at )")
 _TABLE_ROW = re.compile(r"^\s*\||\s\|\s", re.MULTILINE)
 _WRITE_A_LIST = 'Write a JSON list of their texts, such as ["…", "…"].'
@@ -49,6 +50,9 @@ def _parsed(cell: str) -> Any:
     text = cell.strip()
     if array := _ARRAY.fullmatch(text):
         text = array[1]
+    if items := _TUPLE.fullmatch(text):
+        with suppress(RowError):
+            return structure("documents", f"[{items[1]}]")
     if _OBJECTS.match(text):
         raise RowError(f"holds Python objects as they print. {_WRITE_A_LIST}")
     try:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
-from gauss_uq.files.csv_output import COLUMNS, FIRST_RELEASE_COLUMNS, csv_cells
+from gauss_uq.files.csv_output import COLUMNS, FIRST_RELEASE_COLUMNS, SAMPLE_COLUMNS, csv_cells
 from gauss_uq.files.delimited import allow_long_cells
 from gauss_uq.files.gist import Gist
 from gauss_uq.schema import Result
@@ -110,8 +110,10 @@ FORMATS: dict[str, ResultFormat] = {".jsonl": JsonLines(), ".ndjson": JsonLines(
 
 
 def layout_in_use(layout: ResultFormat, first_line: bytes) -> ResultFormat:
-    """A table that the first release began keeps its columns."""
-    first = Csv(FIRST_RELEASE_COLUMNS)
-    # A run may have been killed before the header's last byte.
-    is_first = first_line in (first.header, first.header[:-1])
-    return first if isinstance(layout, Csv) and is_first else layout
+    """A table that was begun with fewer columns keeps them."""
+    if isinstance(layout, Csv):
+        for earlier in map(Csv, (FIRST_RELEASE_COLUMNS, SAMPLE_COLUMNS)):
+            # A run may have been killed before the header's last byte.
+            if first_line in (earlier.header, earlier.header[:-1]):
+                return earlier
+    return layout

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 RowId = str | int | None
 RULE_FIELDS = ("top_k_percent", "rule", "max_uncertainty", "error_rate")
+_SAMPLED = {"samples", "query", "messages"}
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,13 @@ class Row:
     retrieval_columns: dict[str, str] = field(default_factory=dict)
 
     def without_retrieval_columns(self) -> Self:
-        """The row as the first release read it, when `contexts` and the like were the user's."""
+        """The row as the first release read it, when `contexts` and the like were the user's.
+
+        A row that can't be scored without them keeps them, so that its error names the cause.
+        """
         names = self.retrieval_columns
-        if "response" in names:  # without it, a sample would be scored in its place
+        # Without `actual_output`, a sample would be scored in the answer's place.
+        if "response" in names or not (self.request.keys() - names.keys()) & _SAMPLED:
             return self
         request = {name: value for name, value in self.request.items() if name not in names}
         unread = {names[name]: value for name, value in self.request.items() if name in names}

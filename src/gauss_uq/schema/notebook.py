@@ -8,10 +8,15 @@ from gauss_uq.schema.gaps import gaps_of
 from gauss_uq.schema.printable import excerpt, printable
 from gauss_uq.schema.reading import (
     CAVEAT,
+    DOCUMENTS_CAVEAT,
     MEANINGS,
     Passage,
     Trust,
+    deciders_of,
     gaps_in_words,
+    grounds_of,
+    has_documents,
+    has_samples,
     mark_in_words,
     read,
 )
@@ -43,6 +48,8 @@ def result_html(result: Result) -> str:
     if reading.unplaced:
         lines = "\n".join(_labelled(_text(p.text), p, result) for p in reading.unplaced)
         parts += ["<b>Facts with no place in the response</b>", _block(lines)]
+    if has_documents(result) and result.facts:
+        parts += ["<b>Sources</b>", _block(_text("\n".join(_sources(result))))]
     if result.unchecked:
         lines = "\n".join(f"{part.reason}: {excerpt(part.text)}" for part in result.unchecked)
         parts += [
@@ -53,11 +60,19 @@ def result_html(result: Result) -> str:
         kept = _text(result.filter.text) or "<i>Empty, since no fact was kept.</i>"
         parts += ["<b>Filtered text</b>", _block(kept)]
     if result.status == "scored":
-        legend = "; ".join(f"{trust}: {meaning}" for trust, meaning in MEANINGS.items())
+        meanings = MEANINGS | {"ok": f"{deciders_of(result)} bear it out"}
+        legend = "; ".join(f"{trust}: {meaning}" for trust, meaning in meanings.items())
         if any(fact.marks for fact in result.facts):
             legend += "; underlined: the words at fault"
-        parts.append(f"<small>{legend}; unshaded: not checked. {CAVEAT}</small>")
+        caveat = CAVEAT if has_samples(result) else DOCUMENTS_CAVEAT
+        parts.append(f"<small>{legend}; unshaded: not checked. {caveat}</small>")
     return f'<div class="{_NO_MATH}" style="max-width:52em">{"".join(parts)}</div>'
+
+
+def _sources(result: Result) -> Iterator[str]:
+    for fact in result.facts:
+        yield f"{excerpt(fact.text)}: {fact.verdict or 'no verdict'}"
+        yield from (f"    {line}" for line in grounds_of(fact, result))
 
 
 def _response(passages: list[Passage], result: Result) -> Iterator[str]:
@@ -85,7 +100,7 @@ def _labelled(html: str, passage: Passage, result: Result) -> str:
     if passage.trust is None:
         return html
     facts = [result.facts[index] for index in passage.facts]
-    tip = escape(printable("\n".join(map(_describe, facts))))
+    tip = escape(printable("\n".join(_describe(fact, result) for fact in facts)))
     verdicts = ", ".join(dict.fromkeys(fact.verdict for fact in facts if fact.verdict))
     label = f"{passage.trust} ({verdicts})" if verdicts else passage.trust
     return (
@@ -94,14 +109,16 @@ def _labelled(html: str, passage: Passage, result: Result) -> str:
     )
 
 
-def _describe(fact: Fact) -> str:
+def _describe(fact: Fact, result: Result) -> str:
     score = "No score" if fact.uncertainty is None else f"Uncertainty {fact.uncertainty:.2f}"
     verdict = f", {fact.verdict}" if fact.verdict else ""
     marks = "".join(f" Marked {mark_in_words(mark)}." for mark in fact.marks)
-    return (
-        f"{fact.text} {score}{verdict}: {fact.supported} agree, {fact.contradicted} disagree, "
-        f"{fact.not_mentioned} silent.{marks}"
-    )
+    grounds = "".join(f" {line}" for line in grounds_of(fact, result))
+    votes = f"{fact.supported} agree, {fact.contradicted} disagree, {fact.not_mentioned} silent"
+    if not has_documents(result):
+        return f"{fact.text} {score}{verdict}: {votes}.{marks}"
+    samples = f" Of the samples, {votes}." if has_samples(result) else ""
+    return f"{fact.text} {score}{verdict}.{marks}{samples}{grounds}"
 
 
 def _text(text: str) -> str:

@@ -17,7 +17,11 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 _MAX_CAUSES = 3
 _UNION_TAGS = ("<plain>", "<object>")
 _FIELD_NAME = re.compile(r"[A-Za-z0-9_.-]{1,40}")
-_FILE_COLUMNS = {"id", "labels", "annotation", "split", "golden", "refusal", "source_sentences"}
+_FILE_COLUMNS = {
+    *("id", "labels", "annotation", "split", "golden", "wrong_spans"),
+    *("refusal", "source_sentences"),
+}
+_DOCUMENT_COLUMNS = {"context", "contexts", "retrieved_contexts", "retrieval_context"}
 
 
 def parse_json(body: bytes | str) -> Any:
@@ -82,6 +86,8 @@ def _unknown_field(model: type[BaseModel], location: list[int | str]) -> str:
     *parents, name = map(str, (part for part in location if not isinstance(part, int)))
     if not parents and name in _FILE_COLUMNS:
         return "unknown field; it is a column for files. Put your own data in `metadata`"
+    if not parents and name in _DOCUMENT_COLUMNS and "documents" in model.model_fields:
+        return "unknown field; send the passages as `documents`"
     owner = model
     for parent in parents:
         owner = next(_models_in(owner.model_fields[parent].annotation), owner)

@@ -50,6 +50,7 @@ class Engine:
         self._row_flags = flags = replace(batch.flags, scoring_version=None)
         self.flags: list[object] = [flags.options, flags.samples, batch.rule]
         self.flags += [self._calibration and self._calibration.id]
+        self._is_first_version = version == 1
         if batch.url is not None:
             if flags.models:
                 flag = next(iter(flags.models)).replace("_", "-")
@@ -61,6 +62,7 @@ class Engine:
             return
         self._settings = settings = flags.settings()
         version = choose_version(self._version, self._calibration, settings.scoring_version)
+        self._is_first_version = version == 1
         roles = [role for role in get_args(Role) if settings.has_llm(role)]
         self.models = [version, settings.embedder, settings.nli_model_of(version)]
         self.models += [settings.default_judge, [(role, settings.model_of(role)) for role in roles]]
@@ -89,6 +91,8 @@ class Engine:
             return row
         own = row.request.get("options")
         names_version = isinstance(own, dict) and "scoring_version" in own
+        if self._is_first_version:
+            row = row.without_retrieval_columns()
         row = (self._batch.flags if names_version else self._row_flags).apply(row)
         request = (row if self._batch.rule == {} else row.without_rule()).request
         if self._calibration:

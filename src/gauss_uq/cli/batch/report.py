@@ -11,7 +11,7 @@ from rich.text import Text
 from gauss_uq.cli import exit_codes
 from gauss_uq.cli.batch.flags import Batch
 from gauss_uq.cli.batch.gates import gates_of
-from gauss_uq.cli.batch.table import LEGEND, result_view
+from gauss_uq.cli.batch.table import DOCUMENTS_LEGEND, LEGEND, result_view
 from gauss_uq.cli.terminal import console_for, one_line
 from gauss_uq.errors import GaussError
 from gauss_uq.files import BadRow, Row
@@ -20,7 +20,7 @@ from gauss_uq.files.gist import Gist
 from gauss_uq.files.result_file import Stored
 from gauss_uq.schema import Result
 from gauss_uq.schema.gaps import by_reason
-from gauss_uq.schema.reading import counted
+from gauss_uq.schema.reading import counted, has_samples
 
 Outcome = Result | GaussError | Stored
 
@@ -58,7 +58,7 @@ class Report:
         self._out, self._err = console_for(sys.stdout), console_for(sys.stderr)
         self._statuses: Counter[str] = Counter()
         self._resumed = 0
-        self._has_table = False
+        self._has_table = self._has_votes = False
         self._ids: set[str] = set()
         self._repeats: list[str] = []
         self._gates = gates_of(batch)
@@ -77,6 +77,7 @@ class Report:
             print(json.dumps(record_of(row, outcome)), flush=True)
         elif isinstance(outcome, Result) and self._batch.output is None:
             self._has_table |= outcome.status == "scored"
+            self._has_votes |= outcome.status == "scored" and has_samples(outcome)
             alone = row.id is None and row.line == 1
             self._show(result_view("Answer" if alone else _title(row), outcome, self._out.width))
             print(flush=True)
@@ -112,7 +113,7 @@ class Report:
     def finish(self) -> int:
         """Print what is left to say, and return the exit code."""
         if self._has_table:
-            self._show(Text(LEGEND, "dim"))
+            self._show(Text(LEGEND if self._has_votes else DOCUMENTS_LEGEND, "dim"))
         if self._unused:
             self._say(
                 "Note: ", "yellow", f"columns not used: {_some([*map(shown, self._unused)])}."

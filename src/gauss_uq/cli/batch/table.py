@@ -14,20 +14,24 @@ from gauss_uq.schema.gaps import gaps_of
 from gauss_uq.schema.printable import excerpt
 from gauss_uq.schema.reading import (
     CAVEAT,
+    DOCUMENTS_CAVEAT,
     MOSTLY_UNCHECKED,
-    WHY_NOT_SCORED,
     counted,
     gaps_in_words,
+    grounds_of,
+    has_samples,
     is_unsafe,
     mark_in_words,
     summary_of,
     trust_of,
+    why_not_scored,
 )
 
 LEGEND = (
     "Uncertainty runs from 0 to 1. Yes, No and Silent count the samples that support a fact, "
     f"contradict it and don't mention it. {CAVEAT}"
 )
+DOCUMENTS_LEGEND = f"Uncertainty runs from 0 to 1. {DOCUMENTS_CAVEAT}"
 
 _WIDE = 64
 _VERDICT_WIDTH = 20
@@ -56,7 +60,7 @@ def result_view(title: str, result: Result, width: int) -> RenderableType:
 def _headline(title: str, result: Result) -> Text:
     headline = Text.assemble((f"{title}: ", "bold"))
     if result.uncertainty is None:
-        why = WHY_NOT_SCORED[result.status]
+        why = why_not_scored(result)
         return headline.append("NOT SCORED", "bold magenta").append(f" ({result.status}): {why}.")
     distrusted = sum(is_unsafe(trust_of(fact, result.scoring_version)) for fact in result.facts)
     headline.append(
@@ -103,7 +107,8 @@ def _number(score: float | None) -> str:
 
 def _facts(result: Result, width: int) -> Table:
     calibrated = any(fact.probability_false is not None for fact in result.facts)
-    names = ["Uncertainty", *["P(false)"] * calibrated, "Yes", "No", "Silent"]
+    sampled = has_samples(result)
+    names = ["Uncertainty", *["P(false)"] * calibrated, *["Yes", "No", "Silent"] * sampled]
     has_verdicts = any(fact.verdict for fact in result.facts)
     extra = 10 * calibrated + 8 * (result.filter is not None) + _VERDICT_WIDTH * has_verdicts
     wide = width >= _WIDE + extra
@@ -121,13 +126,15 @@ def _facts(result: Result, width: int) -> Table:
         word, colour = trust.upper() if is_unsafe(trust) else trust, _COLOURS[trust]
         scores = [fact.uncertainty, *[fact.probability_false] * calibrated]
         numbers = list(map(_number, scores))
-        numbers += map(str, (fact.supported, fact.contradicted, fact.not_mentioned))
+        if sampled:
+            numbers += map(str, (fact.supported, fact.contradicted, fact.not_mentioned))
         lines = [Text(one_line(fact.text), "bold" if word.isupper() else "")]
         if not wide:
             figures = ", ".join(map(" ".join, zip(names, numbers, strict=True)))
             verdict = f"{fact.verdict}: " if fact.verdict else ""
             lines.append(Text.assemble((verdict, colour), (figures, "dim")))
         lines += _marks(fact)
+        lines += (Text(f"> {line}", "cyan") for line in grounds_of(fact, result))
         if word != "ok":
             lines += _explanation(fact)
         cells = [Text(word, colour), *map(Text, numbers if wide else ()), Text("\n").join(lines)]
