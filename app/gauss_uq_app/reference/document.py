@@ -21,6 +21,8 @@ Learn which facts in a long LLM answer can't be trusted.
 
 Post an answer and other answers to the same question to `/score`. Each fact gets an `uncertainty`
 from 0 to 1: how far the other answers fail to bear it out. That measures consistency, not truth.
+Or post the `documents` that the answer should follow, and each fact is checked against those, and
+quotes them in its `sources`.
 
 A 200 means that the job has ended, not that the answer is safe. Check that `state` is `succeeded`
 and that the result's `status` is `scored`. Errors are RFC 9457 problem documents: branch on `code`.

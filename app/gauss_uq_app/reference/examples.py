@@ -14,6 +14,7 @@ from gauss_uq.errors import LLMError, UnavailableError
 from gauss_uq.schema import (
     Calibration,
     Estimate,
+    Fact,
     FilterRequest,
     Health,
     Job,
@@ -46,6 +47,26 @@ _CALIBRATION = {
 }
 CALIBRATION_ID = Calibration.model_validate(_CALIBRATION).id
 
+_GROUNDED: dict[str, Any] = {
+    "response": "Order 4711 has shipped. You can return shoes within 60 days.",
+    "documents": [
+        {
+            "id": "returns-policy",
+            "title": "Returns",
+            "text": "You can return shoes within 30 days.",
+        },
+        {"id": "orders", "data": {"orders": [{"order": 4711, "status": "shipped"}]}},
+        "We deliver on weekdays.",
+    ],
+}
+_SOURCE = {
+    "document": 0,
+    "id": "returns-policy",
+    "span": [0, 36],
+    "quote": "You can return shoes within 30 days.",
+    "verdict": "contradicted",
+}
+
 
 def _example(summary: str, **value: Any) -> dict[str, Any]:
     return {"summary": summary, "value": value}
@@ -54,6 +75,31 @@ def _example(summary: str, **value: Any) -> dict[str, Any]:
 REQUESTS: dict[str, dict[str, dict[str, Any]]] = {
     "ScoreRequest": {
         "samples": _example("An answer and its samples. Needs no LLM", **ANSWER),
+        "documents": _example("An answer and the documents that it should follow", **_GROUNDED),
+        "tools": _example(
+            "An answer in a chat, checked against its tool's result and its system turn",
+            messages=[
+                {"role": "system", "content": "Shoes can be returned within 30 days."},
+                {"role": "user", "content": "Where is order 4711?"},
+                {
+                    "role": "assistant",
+                    "tool_calls": [
+                        {
+                            "id": "call_1",
+                            "type": "function",
+                            "function": {"name": "find_order", "arguments": '{"order": 4711}'},
+                        }
+                    ],
+                },
+                {
+                    "role": "tool",
+                    "tool_call_id": "call_1",
+                    "content": '{"order": 4711, "status": "shipped"}',
+                },
+            ],
+            response="Order 4711 has shipped.",
+            options={"documents_from": ["tool", "system"]},
+        ),
         "details": _example(
             "Score each sample against the others, and return the evidence",
             **DETAILS,
@@ -97,6 +143,7 @@ REQUESTS: dict[str, dict[str, dict[str, Any]]] = {
     },
     "FilterRequest": {
         "threshold": _example("Drop facts above an uncertainty", **ANSWER, **THRESHOLD),
+        "documents": _example("Drop what the documents don't bear out", **_GROUNDED, **THRESHOLD),
         "share": _example("Drop the worst half", **ANSWER, top_k_percent=50, rule="rank"),
         "job": _example(
             "Filter a finished job. Use your job's id", job_id=JOB_ID, max_uncertainty=0.5
@@ -158,6 +205,7 @@ def example_objects() -> Iterator[BaseModel]:
     yield Job.model_validate(
         _SCORED | {"result": _RESULTS["details"], "metadata": {"ticket": 4711}}
     )
+    yield Fact.model_validate(_RESULTS["scored"]["facts"][0] | {"sources": [_SOURCE]})
     yield Job.model_validate(_ENDED | {"state": "failed", "error": failure})
     yield Estimate.model_validate(REPLIES["estimate"])
     yield StoredCalibration.model_validate(REPLIES["stored"])
