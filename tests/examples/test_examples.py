@@ -89,3 +89,26 @@ def test_calibration_is_fitted_and_drops_the_wrong_year(run, tmp_path):
     assert "1952" not in kept
     fitted = Calibration.model_validate_json((tmp_path / "calibration.json").read_text())
     assert fitted.labels == "model-labelled"
+
+
+def test_rag_quotes_its_passages_and_drops_the_canned_error(run):
+    printed = run("rag.py")
+    assert "Answer (canned, with a planted error)" in printed
+    assert "contradicted: You can return shoes within 60 days" in printed
+    assert "[returns] You can return shoes within 30 days of delivery." in printed
+    kept = printed.splitlines()[-1]
+    assert "Returned shoes must be unworn." in kept
+    assert "60" not in kept
+
+
+def test_rag_asks_an_llm_once_with_the_passages(run):
+    answer = "Boots have a warranty of nine years. The warranty doesn't cover laces."
+    with ScriptedLLM(script=lambda call: answer) as llm:
+        printed = run("rag.py", "--llm-url", llm.url, "--model", MODEL, "How long is the warranty?")
+    [call] = llm.calls
+    assert "warranty of two years" in call.body["messages"][0]["content"]
+    assert printed.endswith("Filtered answer: The warranty doesn't cover laces.\n")
+
+
+def test_rag_never_passes_its_canned_answer_off_for_another_question(run):
+    assert run("rag.py", "When do you open?", code=2) == ""
