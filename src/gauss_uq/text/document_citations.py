@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 _KIND = r"(?i:(?:passage|document|doc|source|context|excerpt|reference|ref)s?[ _-]?#?)"
 _NUMBERS = rf"\d{{1,3}}(?:(?:, ?(?:and )?| and | & |; ?|[-–]){_KIND}?\d{{1,3}}){{0,12}}"
 _BRACKETED = re.compile(
-    rf" ?(?:\((?i:see |from |in )?{_KIND}{_NUMBERS}\)|[\[【]\^?{_KIND}?{_NUMBERS}[\]】])"
+    rf" ?(?:\((?i:see |from |in )?{_KIND}{_NUMBERS}\)|[\[【]\^?{_KIND}?(?!0){_NUMBERS}[\]】])"
 )
 _IN_PROSE = re.compile(rf"\b(?:[Tt]he )?{_KIND}{_NUMBERS}\b(?![.,]\d)")
 _NAMED = re.compile(r" ?\[(?i:(?:source|doc|document|id): ?)?([^\[\]\n]{1,200})\](?!\()")
@@ -16,11 +16,12 @@ _WIDEST_RANGE = 20
 
 
 def cited_names(text: str, ids: Set[str]) -> list[str]:
-    """The numbers and ids that a fact's own Markdown cites, in order, each once."""
+    """The numbers and ids that a fact's own Markdown cites, each once."""
     text = _INDEXING.sub(" ", text)  # `rows[2]` cites nothing
     names = [found[1] for found in _NAMED.finditer(text) if found[1] in ids]
     text = _without_ids(text, ids)
-    for citation in (*_BRACKETED.finditer(text), *_IN_PROSE.finditer(text)):
+    numbered = (*_BRACKETED.finditer(text), *_IN_PROSE.finditer(text))
+    for citation in sorted(numbered, key=lambda found: found.start()):
         names += _numbers(citation[0])
     return list(dict.fromkeys(names))
 
