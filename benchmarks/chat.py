@@ -1,18 +1,22 @@
 """Errors found and false alarms raised on chat answers, at the default line.
 
     python benchmarks/chat.py --split report benchmarks/chat.jsonl
+    python benchmarks/chat.py --split report --documents benchmarks/chat.jsonl
     python benchmarks/chat.py --split tune --mistakes benchmarks/faults.jsonl
 
 Both files are model-written and model-labelled. The figures of several files are pooled.
 """
 
 import argparse
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import planted_errors as planted
+from document_rows import chat_documents
 from planted_errors import Case
 
 from gauss_uq import Result, Scorer
@@ -68,6 +72,17 @@ def mistakes(case: Case, result: Result, twin: Result | None) -> Iterator[str]:
     yield from (f"alarm {shown(fact)}" for fact in true_facts if planted.is_flagged(fact))
 
 
+def with_documents(cases: list[Case], files: list[Path], split: str) -> list[Case]:
+    """The cases that have documents, in a row of their own file or beside chat.jsonl."""
+    rows = (json.loads(line) for path in files for line in path.read_bytes().splitlines())
+    known = chat_documents(split) | {r["name"]: r["documents"] for r in rows if "documents" in r}
+    return [
+        replace(case, request=case.request | {"samples": None, "documents": known[case.name]})
+        for case in cases
+        if case.name in known
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("files", nargs="+", type=Path)
@@ -76,8 +91,10 @@ def main() -> None:
     parser.add_argument("--scoring-version", type=int)
     parser.add_argument("--cache", type=Path, default=Path("gauss-uq-cache.sqlite"))
     parser.add_argument("--mistakes", action="store_true", help="list every mistake")
+    parser.add_argument("--documents", action="store_true", help="in place of the samples")
     args = parser.parse_args()
     cases = [c for path in args.files for c in planted.read_cases(path, args.split, args.samples)]
+    cases = with_documents(cases, args.files, args.split) if args.documents else cases
     options = {"judge": "nli", "decompose": "none", "scoring_version": args.scoring_version}
 
     with DiskCache(args.cache) as cache, Scorer(cache=cache) as scorer:

@@ -95,4 +95,6 @@ def _cases(split: str) -> Iterator[Row]:
                 }
                 request = {"query": row["query"], "documents": row["documents"]}
                 request["response"] = response
-                yield Row(f"{row['id']}-{number}", row["id"], request, list(errors), errors)
+                yield Row(
+                    f"{path.stem}-{row['id']}-{number}", row["id"], request, list(errors), errors
+                )

@@ -110,7 +110,17 @@ def test_a_text_with_no_stops_is_read_to_its_end(wrap):
 
 
 PIECES = ["Ana: ", "It is 5. ", "\n", "\n\n", "# ", "- ", "|", ",", "\t", "```", '"', "{", "}"]
-PIECES += ["**", "東京。", "\r\n", "word ", "[1]", "\x00", "😀", '{"a": [1, null]}', "a,b,c\n1,2,3\n"]
+PIECES += [
+    "**",
+    "東京。",
+    "\r\n",
+    "word ",
+    "[1]",
+    "\x00",
+    "😀",
+    '{"a": [1, null]}',
+    "a,b,c\n1,2,3\n",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))

@@ -45,6 +45,21 @@ def test_delete_leaves_no_cache_entry(jobs, parts, ask):
     assert set(parts.redis.client.keys("gauss:cache:*")) == before
 
 
+def test_a_document_is_embedded_once_for_its_key_and_erased_with_its_job(jobs, parts):
+    before = set(parts.redis.client.keys("gauss:cache:*"))
+    documents = ["The quay was built in 1902. It is made of granite.", {"data": None}]
+    request = {"response": "The quay dates from 1902.", "documents": documents}
+    owner, other = jobs.of("documents-a"), jobs.of("documents-b")
+    first = owner.submit(request, wait=60)
+    second = owner.submit(request | {"response": "The quay is granite."}, wait=60)
+    theirs = other.submit(request, wait=60)
+    assert [job.result.usage.embedded_texts for job in (first, second, theirs)] == [4, 1, 4]
+    assert first.result.facts[0].sources[0].span == (0, 27)
+    for who, job in ((owner, first), (owner, second), (other, theirs)):
+        who.delete(job.id)
+    assert set(parts.redis.client.keys("gauss:cache:*")) == before
+
+
 def test_identical_requests_in_flight_sample_once(jobs, parts, ask):
     parts.llm.delay = 0.2
     twins = [jobs.submit(ask(options={"judge": "nli"})) for _ in range(5)]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from gauss_uq.method.aggregation import LINE
 from gauss_uq.models.document_head import Judgement
@@ -31,14 +32,15 @@ def of_statement(
         return _UNJUDGED
     is_flagged = judgement.uncertainty > LINE
     blamed = blamed_clauses(lookup, judgement) if is_flagged else []
-    is_contradicted = is_flagged and judgement.is_contradicted
-    against = contradicting(lookup, blamed[0]) if is_contradicted else []
+    against = contradicting(lookup, blamed[0]) if is_flagged and judgement.is_contradicted else []
+    if against and lookup.index.segments[against[0]].literal == "null":
+        against, judgement = [], replace(judgement, contradiction=0.0)  # null says nothing
     # A judge that reads a statement whole doesn't say which of its clauses hold.
     sound = [] if is_flagged and judgement.words is None else range(len(lookup.matches))
     backing = [q for c in sound if c not in blamed for q in supporting(lookup, c)]
     return DocumentFinding(
         uncertainty=judgement.uncertainty,
-        verdict="contradicted" if is_contradicted else "unverified" if is_flagged else "supported",
+        verdict="contradicted" if against else "unverified" if is_flagged else "supported",
         marks=mark_statement(lookup, judgement, blamed, source) if is_flagged else [],
         sources=_sources(lookup.index, against, "contradicted", corpus)
         + _sources(lookup.index, backing, "supported", corpus),

@@ -7,12 +7,13 @@ import numpy as np
 from gauss_uq.models.document_head import Judgement
 from gauss_uq.pipeline.marks import mark, place_fault
 from gauss_uq.retrieval.documents.lookups import Lookup
-from gauss_uq.retrieval.faults import Opinion, unknown_words, wrong_words
+from gauss_uq.retrieval.faults import Fault, Opinion, unknown_words, wrong_words
+from gauss_uq.retrieval.keywords import keywords, stems_of
 from gauss_uq.schema import Mark
 from gauss_uq.text import Span
 
-# A word is blamed if it scores at least this share of the worst word's score.
-_BLAMED = 0.5
+_BLAMED, _OF_THE_WORST = 0.2, 0.8  # a word's score; its share of the worst, if none is that high
+_ALIKE = 0.6  # of a clause's words
 _LONGEST_GAP = 2  # words between two blamed ones, which are then one mark
 
 
@@ -28,7 +29,7 @@ def blamed_clauses(lookup: Lookup, judgement: Judgement) -> list[int]:
         for terms in statement.clauses
     ]
     order = np.argsort(np.negative(scores), kind="stable").tolist()
-    return [clause for clause in order if scores[clause] >= _BLAMED * max(scores)]
+    return [clause for clause in order if scores[clause] >= _least_blamed(scores)]
 
 
 def mark_statement(
@@ -37,7 +38,7 @@ def mark_statement(
     """The runs of words that the judge blames, narrowed where a replacement is known."""
     find = wrong_words if judgement.is_contradicted else unknown_words
     exact = [
-        place_fault(fault, terms.part, source)
+        place_fault(_if_trusted(fault, lookup, clause), terms.part, source)
         for clause in clauses
         if (terms := lookup.statement.clauses[clause]).part.span is not None
         for fault in find(
@@ -53,9 +54,21 @@ def mark_statement(
     return marks
 
 
+def _if_trusted(fault: Fault, lookup: Lookup, clause: int) -> Fault:
+    """No `expected` from a sentence that is only loosely alike, or from another row or record."""
+    terms, focus = lookup.statement.clauses[clause], lookup.focuses[clause]
+    if not any(value.span == fault.span for value in terms.values):
+        return fault if focus.share >= _ALIKE else Fault(fault.span)
+    index, first = lookup.index, focus.segments[0]
+    names = {w.stem for w in keywords(lookup.statement.text) if w.is_name and index.has(w.stem)}
+    names -= stems_of(" ".join(value.text for value in lookup.statement.whole.values))
+    is_astray = index.segments[first].is_record and names and names.isdisjoint(index.stems[first])
+    return Fault(fault.span) if is_astray else fault
+
+
 def _blamed_runs(places: Sequence[Span | None], scores: Sequence[float]) -> list[Span]:
     placed = [(place, score) for place, score in zip(places, scores, strict=True) if place]
-    least = _BLAMED * max((score for _, score in placed), default=0)
+    least = _least_blamed([score for _, score in placed])
     runs: list[Span] = []
     previous = -np.inf
     for number, (place, score) in enumerate(placed):
@@ -64,6 +77,10 @@ def _blamed_runs(places: Sequence[Span | None], scores: Sequence[float]) -> list
             runs.append((runs.pop()[0], place[1]) if is_near else place)
             previous = number
     return runs
+
+
+def _least_blamed(scores: Sequence[float]) -> float:
+    return min(_BLAMED, _OF_THE_WORST * max(scores, default=0))
 
 
 def _overlap(first: Span, second: Span | None) -> bool:

@@ -63,7 +63,14 @@ class Corpus:
                 statement
                 for i, (fact, sentence) in enumerate(zip(facts, sentences, strict=True))
                 for statement in statements_of(
-                    i, fact, sentence, source, is_alone=is_alone, given=given, ids=ids
+                    i,
+                    fact,
+                    sentence,
+                    source,
+                    is_alone=is_alone,
+                    given=given,
+                    ids=ids,
+                    index=self.index,
                 )
             ]
         texts = chain.from_iterable(statement.to_embed for statement in statements)

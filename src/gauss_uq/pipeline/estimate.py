@@ -173,7 +173,9 @@ class _Estimator:
         reads *= 1 + self._plan.draws_on_demand  # with no cache, they are read again after drawing
         pairs = facts.parts * reads
         if self._plan.judge == "nli":
-            return _Cost(pairs=pairs)
+            return _Cost(
+                pairs=pairs * (1 + self._plan.reads_parts)
+            )  # and against its closest place
         # A clause repeats its subject, and a cell its row's and column's names.
         lines = _Lines(pairs, facts.size * reads + pairs * _SUBJECT_BYTES)
         return _Cost(prompt=pairs * MOST_PASSAGE_BYTES, pairs=pairs) + _calls(

@@ -29,10 +29,11 @@ def judge_lookups(
         return []
     if plan.reads_parts:
         reader = models.reader(plan.options.scoring_version)
-        head = head_for(reader.name_with_revision)
         with run.timed("judge"):
+            head = head_for(reader)
             readings = reader.read_words((each.pair for each in lookups), head.projection, run)
-            return [head.judge(each, readings[each.pair]) for each in lookups]
+            close = reader.read((pair for each in lookups for pair in each.close_pairs), run)
+            return [head.judge(each, readings[each.pair], close) for each in lookups]
     judge = models.judge(plan.judge, plan.options.scoring_version)
 
     def judge_one(lookup: Lookup) -> Judgement:

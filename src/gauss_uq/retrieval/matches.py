@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gauss_uq.retrieval.consensus import Consensus, find_consensus
 from gauss_uq.retrieval.index import ExcerptIndex
+from gauss_uq.retrieval.keywords import stems_of
 from gauss_uq.retrieval.passages import Pair
 from gauss_uq.retrieval.premises import Choice, to_pair
 from gauss_uq.retrieval.reversals import is_reversed
@@ -133,7 +134,16 @@ def match_part(
 def match_alone(terms: SearchTerms, index: ExcerptIndex, cosines: NDArray[np.float32]) -> Match:
     """What the words and values of one index show of a part, with no pair to read."""
     ranked = index.rank(terms.stems, terms.context, cosines)
-    checks = [check_value(value, terms.values, index, ranked) for value in terms.values]
+    # Sought by its own value, "the Pro plan costs $10" would find the plan that does.
+    checks = [
+        check_value(
+            value,
+            terms.values,
+            index,
+            index.rank(terms.stems - stems_of(value.text), terms.context, cosines),
+        )
+        for value in terms.values
+    ]
     consensus = find_consensus(terms, [index], [ranked], [checks])
     return _match(terms, index, ranked, cosines, checks, consensus, math.inf)
 

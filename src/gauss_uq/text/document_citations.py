@@ -10,6 +10,7 @@ _BRACKETED = re.compile(
 )
 _IN_PROSE = re.compile(rf"\b(?:[Tt]he )?{_KIND}{_NUMBERS}\b(?![.,]\d)")
 _NAMED = re.compile(r" ?\[(?i:(?:source|doc|document|id): ?)?([^\[\]\n]{1,200})\](?!\()")
+_CREDIT = re.compile(r"(?i)(?:\W|sources?|references?|see|from|and)*+")
 _RANGE = re.compile(r"(\d+)(?:[-–](\d+))?")
 _INDEXING = re.compile(r"`[^`\n]{1,400}+`")
 _WIDEST_RANGE = 20
@@ -30,6 +31,12 @@ def without_document_citations(text: str, ids: Set[str]) -> str:
     """The text as a judge should read it, since no document says what its own number is."""
     text = _BRACKETED.sub(_keep_index, _without_ids(text, ids))
     return _IN_PROSE.sub(lambda found: "the text" if found.start() else "The text", text)
+
+
+def is_only_citation(text: str, ids: Set[str]) -> bool:
+    """True for a "(Passage 2)" or a "Source: [faq]" that stands as a sentence of its own."""
+    rest = _IN_PROSE.sub("", _BRACKETED.sub("", _without_ids(text, ids)))
+    return rest != text and bool(_CREDIT.fullmatch(rest))
 
 
 def _without_ids(text: str, ids: Set[str]) -> str:

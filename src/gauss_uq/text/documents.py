@@ -23,6 +23,8 @@ from gauss_uq.text.parts import read_cells
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.sentences import is_finished, split_sentences
 from gauss_uq.text.thinking import Span
+from gauss_uq.text.values import Kind as ValueKind
+from gauss_uq.text.values import find_values
 from gauss_uq.text.words import has_word, length_in_words
 
 JsonLiteral = Literal["true", "false", "null"]
@@ -33,9 +35,19 @@ _LITERALS: dict[str, tuple[JsonLiteral, str]] = {
     "null": ("null", "unknown"),
 }
 _SPEAKER = re.compile(
-    r"(?:[\[(]?[\d:]{4,8}[\])]? )?(?P<name>[A-Z][\w'’.()-]{0,24}(?: [\w'’.()-]{1,24}){0,3}): "
+    r"(?:[\[(]?[\d:]{4,8}[\])]? )?"
+    r"(?P<name>[A-Z][\w'’.()-]{0,24}(?: [\w'’.()-]{1,24}){0,3}|[a-z]\w{1,24}): "
 )
 _HOURS = re.compile(r"\d{1,2}:\d{1,2}(?: ?- ?\d{1,2}:\d{1,2})?")
+_UNIT_IN_NAME = re.compile(
+    r"(?P<rest>.{1,160}?)(?: in)? "
+    r"(?:\((?P<bracketed>[^()]{1,20})\)|(?P<last>(?!min|max|in)\w+|minutes))"
+)
+_BARE_NUMBER = re.compile(r"-?\d[\d,.]{0,20}")
+# Keys are written in lower case, and with no signs.
+_SPELT_UNITS = {"c": "°C", "f": "°F", "pct": "percent"} | {
+    unit.lower(): unit for unit in ("USD", "EUR", "GBP", "KB", "MB", "GB", "TB", "kWh")
+}
 _NAME = re.compile(r"[^\W\d]\w*")
 _LONGEST_SEGMENT, _WINDOW, _OVERLAP = 520, 360, 90  # characters
 _LONGEST_TITLE = 160
@@ -63,6 +75,12 @@ class Segment:
     path: str | None = None
     literal: JsonLiteral | None = None
     links: tuple[Link, ...] = ()
+    is_cell: bool = False
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it is a part of a table's row or of a JSON object."""
+        return self.is_cell or self.path is not None
 
 
 def read_text(text: str, title: str | None = None) -> list[Segment]:
@@ -152,12 +170,14 @@ def _of_sentences(pieces: Sequence[Piece], source: str) -> Iterator[Segment]:
 
 def _of_row(row: Claim, titles: tuple[str, ...], source: str) -> Iterator[Segment]:
     quote = source[slice(*row.span)]
+    cells = (Cell(*_with_unit(cell.column, cell.text), cell.span) for cell in row.cells[1:])
+    row = replace(row, cells=(*row.cells[:1], *cells))
     sentences = [sentence for _, sentence in read_cells(row)] if row.cells else []
     if any(len(sentence) > _LONGEST_SEGMENT for sentence in sentences):
         yield from _windows(Segment(quote, titles, quote, row.span))
         return
     for text in filter(has_word, sentences or [row.text]):
-        yield from _windows(Segment(text, titles, quote, row.span, links=row.links))
+        yield from _windows(Segment(text, titles, quote, row.span, links=row.links, is_cell=True))
 
 
 def _delimited_rows(lines: Sequence[Span], source: str) -> list[Claim]:
@@ -205,6 +225,7 @@ def _of_field(field: Field, source: str) -> Iterator[Segment]:
     elif _HOURS.fullmatch(value):
         value = re.sub(r":(\d)\b", r":0\1", value)  # "9:0", from a program that pads no number
     titles = tuple(reversed(field.titles))
+    key, value = _with_unit(key, value)
     text = f"{key}: {value}" if key else value
     whole = Segment(text, titles, source[slice(*node.span)], node.span, json_path(field.path))
     sentences = split_sentences(value) if " " in value else []
@@ -221,6 +242,18 @@ def _of_field(field: Field, source: str) -> Iterator[Segment]:
         yield from _windows(
             Segment(sentence, (*titles, key) if key else titles, sentence, span, whole.path)
         )
+
+
+def _with_unit(name: str, value: str) -> tuple[str, str]:
+    """Gives ("timeout", "500 ms") for ("timeout ms", "500"), so that values can be compared."""
+    named = _UNIT_IN_NAME.fullmatch(name)
+    if not named or not _BARE_NUMBER.fullmatch(value):
+        return name, value
+    rest, unit = named["rest"], named["bracketed"] or named["last"]
+    amount = f"{value} {_SPELT_UNITS.get(unit.lower(), unit)}"
+    found = find_values(amount)
+    is_quantity = len(found) == 1 and found[0].kind is ValueKind.QUANTITY
+    return (rest, amount) if is_quantity and found[0].text == amount else (name, value)
 
 
 def _windows(segment: Segment) -> Iterator[Segment]:

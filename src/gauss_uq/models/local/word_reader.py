@@ -27,6 +27,7 @@ class Projection:
 
     Attributes:
         matrix: Shape (layers × width, k). None keeps the states whole, for fitting one.
+            A model of another shape gets no columns.
     """
 
     name: str
@@ -36,7 +37,7 @@ class Projection:
         flat = states.reshape(len(states), -1)
         if self.matrix is None:
             return flat
-        return flat @ self.matrix if self.matrix.size else flat[:, :0]
+        return flat @ self.matrix if len(self.matrix) == flat.shape[1] else flat[:, :0]
 
 
 NO_STATES = Projection("none", np.zeros((0, 0), np.float32))

@@ -8,10 +8,11 @@ import numpy as np
 
 from gauss_uq.retrieval.index import Excerpt, ExcerptIndex
 from gauss_uq.retrieval.passages import Vectors
-from gauss_uq.retrieval.value_checks import respelt
+from gauss_uq.retrieval.value_checks import agrees, respelt
 from gauss_uq.text.documents import Segment
 from gauss_uq.text.sentences import is_finished
 from gauss_uq.text.values import Value
+from gauss_uq.text.values.value import Amount, Bound
 
 # Past this many segments, neighbours share a vector, which bounds the memory and the cache.
 _MOST_VECTORS = 20_000
@@ -64,9 +65,24 @@ class DocumentIndex(ExcerptIndex):
                 if new := tuple(t for t in new if not (pieces and pieces[-1].startswith(t))):
                     pieces.append(f"{', '.join(new)}:")
             above = titles
-            text = respelt(segment.text, self.values(index), claimed) if claimed else segment.text
+            text = segment.text
+            if claimed:
+                found = [each for each in self.values(index) if _may_respell(each, claimed)]
+                text = respelt(text, found, claimed)
             pieces.append(text if is_finished(text) or text.endswith(":") else f"{text}.")
         return " ".join(pieces)
+
+
+def _may_respell(found: Value, claimed: Sequence[Value]) -> bool:
+    """In the claim's spelling, "$12 a day" or "under 25" could lose what the claim gets wrong."""
+    if not isinstance(amount := found.content, Amount):
+        return True
+    return all(
+        (own.per, own.bound) == (amount.per, amount.bound)
+        or not (amount.per or amount.bound is not Bound.EXACT)
+        for value in claimed
+        if isinstance(own := value.content, Amount) and agrees(value, found)
+    )
 
 
 def _to_embed(segment: Segment) -> str:

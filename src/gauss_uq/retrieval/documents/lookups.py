@@ -9,17 +9,20 @@ import numpy as np
 
 from gauss_uq.method.arrays import Floats
 from gauss_uq.retrieval.documents.index import DocumentIndex
-from gauss_uq.retrieval.documents.passages import choose_segments, room_for
-from gauss_uq.retrieval.matches import Match, match_alone
+from gauss_uq.retrieval.documents.passages import choose_segments, focus_segments, room_for
+from gauss_uq.retrieval.keywords import stems_of
+from gauss_uq.retrieval.matches import Match, differs_in_denial, match_alone
 from gauss_uq.retrieval.passages import Pair, Vectors
 from gauss_uq.retrieval.search_terms import SearchTerms, search_terms
 from gauss_uq.retrieval.subjects import Sentence
+from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, check_value
 from gauss_uq.text import Claim, Span
 from gauss_uq.text.document_citations import without_document_citations
 from gauss_uq.text.parts import Part, source_spans, split_parts
-from gauss_uq.text.words import word_spans
+from gauss_uq.text.words import has_word, word_spans
 
 _WORTH_READING = 0.3  # a rival's closeness
+_NEAR = 0.5  # of a clause's words
 
 
 @dataclass(frozen=True)
@@ -54,11 +57,32 @@ class Statement:
 
 
 @dataclass(frozen=True)
+class Focus:
+    """The one place where the documents come closest to a clause.
+
+    A wide passage also holds other rows and subjects, whose values the reader may take for the
+    clause's own. So a clause that nearly matches one place is read against it alone, too.
+
+    Attributes:
+        segments: The closest segment, and then what completes it.
+        share: Of the clause's words, those that they have.
+        is_plain: They are prose with all of its words and values, and no denial that it lacks.
+        pair: What to read; None if it is plain, or too far off.
+    """
+
+    segments: Sequence[int]
+    share: float
+    is_plain: bool
+    pair: Pair | None
+
+
+@dataclass(frozen=True)
 class Lookup:
     """What the documents have on a statement.
 
     Attributes:
         matches: One for each clause.
+        focuses: One for each clause.
         fits: Shape (1 + clauses, segments): see `choose_segments`.
         chosen: The segments to read, the most telling first.
     """
@@ -66,6 +90,7 @@ class Lookup:
     statement: Statement
     index: DocumentIndex
     matches: Sequence[Match]
+    focuses: Sequence[Focus]
     fits: Floats
     chosen: Sequence[int]
 
@@ -73,6 +98,10 @@ class Lookup:
     def pair(self) -> Pair:
         premise = self.index.passage(self.chosen, self.statement.whole.values)
         return Pair(premise, self.statement.text)
+
+    @property
+    def close_pairs(self) -> list[Pair]:
+        return [focus.pair for focus in self.focuses if focus.pair]
 
 
 def statements_of(
@@ -84,6 +113,7 @@ def statements_of(
     is_alone: bool,
     given: frozenset[str],
     ids: Set[str],
+    index: DocumentIndex,
 ) -> list[Statement]:
     """A fact's statements.
 
@@ -94,10 +124,18 @@ def statements_of(
         ids: The documents' ids, which the fact may cite.
     """
 
+    def is_known(words: str | None) -> bool:
+        return bool(stems := stems_of(words or "")) and all(map(index.has, stems))
+
     def terms_of(part: Part) -> SearchTerms:
-        statement = without_document_citations(part.statement, ids) or part.statement
-        if sentence.pronoun and statement.startswith(sentence.text[: sentence.span[1]]):
+        uncited = without_document_citations(part.statement, ids)
+        statement = uncited if has_word(uncited) else part.statement
+        has_pronoun = sentence.pronoun and statement.startswith(sentence.text[: sentence.span[1]])
+        if has_pronoun and is_known(sentence.subject):
             statement = replace(sentence, text=statement).naming(sentence.subject)
+        # A label counts only where the documents have its words: "Children" does, "Note" not.
+        if is_known(part.label) and not stems_of(part.label) <= stems_of(statement):
+            statement = f"{part.label}: {statement}"
         terms = search_terms(replace(part, statement=statement), sentence, given, given)
         # A cited document's number is no value.
         values = tuple(value for value in terms.values if _is_read(value.text, part.text, ids))
@@ -107,8 +145,9 @@ def statements_of(
     parts = split_parts(claim, claim.span, source, is_alone) if len(wholes) == 1 else []
     return [
         Statement(fact, terms, clauses or [terms], *_place_words(terms.part, source))
-        for clauses in [list(map(terms_of, parts)) if len(parts) > 1 else []]
+        for clauses in [[terms_of(p) for p in parts if len(parts) > 1 and has_word(p.statement)]]
         for terms in map(terms_of, wholes)
+        if has_word(terms.part.statement)
     ]
 
 
@@ -154,10 +193,36 @@ def look_up(
         match_alone(terms, index, own)
         for terms, own in zip(statement.clauses, cosines[1:], strict=True)
     ]
-    checks = [check for match in matches for check in match.values]
+    checks = [
+        check_value(value, terms.values, index, index.rank(terms.stems, terms.context, own))
+        for terms, own in zip(statement.clauses, cosines[1:], strict=True)
+        for value in terms.values
+    ]
     places = [check.agreeing for check in checks]
     places += [check.rival_excerpt for check in checks if check.closeness >= _WORTH_READING]
     needed = [place for place in places if place is not None]
     room = room or room_for(statement.text)
     chosen = choose_segments(index, fits, statement.whole.stems, needed, room)
-    return Lookup(statement, index, matches, fits, chosen)
+    focuses = [
+        _focus(index, *each) for each in zip(statement.clauses, matches, fits[1:], strict=True)
+    ]
+    return Lookup(statement, index, matches, focuses, fits, chosen)
+
+
+def _focus(index: DocumentIndex, terms: SearchTerms, match: Match, fit: Floats) -> Focus:
+    rivals = [c.rival_excerpt for c in match.values if c.closeness >= PLAIN_RIVAL]
+    first = next((each for each in rivals if each is not None), match.best)
+    segments = focus_segments(index, first, fit, terms.stems)
+    wording = {stem for stem in terms.stems if not stem[0].isdigit()} or terms.stems
+    found = wording & set().union(*(index.stems[each] for each in segments))
+    share = len(found) / max(len(wording), 1)
+    premise, text = index.passage(segments, terms.values), terms.part.statement
+    is_plain = (
+        share == 1
+        and len(segments) == 1
+        and index.segments[first].literal is None
+        and all(check.agreeing == first for check in match.values)
+        and not differs_in_denial(premise, text)
+    )
+    is_near = (share >= _NEAR or bool(rivals)) and not is_plain
+    return Focus(segments, share, is_plain, Pair(premise, text) if is_near else None)

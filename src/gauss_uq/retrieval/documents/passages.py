@@ -18,6 +18,7 @@ _FOR_ONE_SENTENCE = 0.45  # of the room, where one segment has every word
 _NEIGHBOUR_BONUS = 0.25
 _LEAST_RELATIVE_FIT = 0.3
 _CANDIDATES = 40
+_FOCUS = 4  # segments
 
 
 def rough_tokens(text: str) -> int:
@@ -72,6 +73,20 @@ def choose_segments(
     beside = {i + step for i in chosen for step in (-1, 1) if index.are_neighbours(i, i + step)}
     worth = {each: relative[each] + _NEIGHBOUR_BONUS * (each in beside) for each in rest | beside}
     add(e for e in sorted(worth, key=lambda e: (-worth[e], e)) if worth[e] >= _LEAST_RELATIVE_FIT)
+    return chosen
+
+
+def focus_segments(index: DocumentIndex, first: int, fit: Floats, stems: Set[str]) -> list[int]:
+    """One segment and what completes it, with nothing about another row, record or subject."""
+    chosen = _with_its_answer(index, first)
+    chosen += [first - 1] * _needs_previous(index, first)
+    own = index.segments[first]
+    for each in np.argsort(-fit, kind="stable")[:_CANDIDATES].tolist():
+        other = index.segments[each]
+        is_same_record = other.titles == own.titles if own.path else other.span == own.span
+        adds = (stems & index.stems[each]).difference(*(index.stems[c] for c in chosen))
+        if adds and is_same_record and index.are_neighbours(first, each) and len(chosen) < _FOCUS:
+            chosen.append(each)
     return chosen
 
 
