@@ -14,8 +14,8 @@ ROOT = Path(__file__).parents[2]
 BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
 
 
-def block(language, start=""):
-    [code] = [code for name, code in BLOCKS if name == language and code.startswith(start)]
+def block(language, holding=""):
+    [code] = [code for name, code in BLOCKS if name == language and holding in code]
     return code
 
 
@@ -38,8 +38,13 @@ def assert_shows(shown, real):
 
 
 def test_the_request_gives_the_reply_that_is_shown(service):
-    reply = output("sh", block("sh", "curl"), service)
+    reply = output("sh", block("sh", "@examples/request.json"), service)
     assert_shows(json.loads(block("json")), json.loads(reply))
+
+
+def test_the_request_with_documents_names_its_source(service):
+    [fact] = json.loads(output("sh", block("sh", '"documents"'), service))["result"]["facts"]
+    assert (fact["marks"][0]["expected"], fact["sources"][0]["span"]) == ("$5", [0, 27])
 
 
 def test_the_program_prints_what_its_last_comment_says(service):
