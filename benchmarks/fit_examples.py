@@ -50,7 +50,7 @@ def _read(name: str, body: dict, scorer: Scorer, run: Run) -> list[Example]:
     anchor = read_response(request, plan, run)
     references = [sample for sample in draw(request, plan, models, run) if sample.sentences]
     facts = find_facts(anchor, request.question, plan, models, run)
-    facts = [fact for fact in settle_pointers(facts, anchor, references, plan) if fact.is_prose]
+    facts = [f for f in settle_pointers(facts, anchor, references, None, plan) if f.is_prose]
     if not facts or len(references) < len(body["samples"]):
         return []  # with a refusal among the samples, labels by sample would be out of step
     matched = match_facts(facts, anchor, references, request.question, models, run)
