@@ -15,7 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from gauss_uq import Client, GaussError
-from gauss_uq.schema.gaps import by_reason, gaps_of
+from gauss_uq.render.wording import by_reason
+from gauss_uq.schema.gaps import gaps_of
 
 SAMPLES = 5
 MAX_UNCERTAINTY = 0.5

@@ -15,7 +15,7 @@ import sys
 import httpx
 
 from gauss_uq import GaussError, Result, Scorer
-from gauss_uq.schema.printable import one_line, printable
+from gauss_uq.render.printable import one_line, printable
 
 Passage = dict[str, str]
 

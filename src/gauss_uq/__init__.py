@@ -57,5 +57,12 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
+def _result_html(result: "Result") -> str:
+    """`Result._repr_html_` looks for this, so that `schema/` needn't depend on `render/`."""
+    from gauss_uq.render.notebook import result_html
+
+    return result_html(result)
+
+
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]

@@ -10,7 +10,8 @@ from fastapi.responses import JSONResponse
 
 from gauss_uq.errors import JobNotFinishedError
 from gauss_uq.pipeline.plan import DEFAULT_REFERENCES
-from gauss_uq.schema.reading import CAVEAT, DISTRUST_FROM, MEANINGS, read
+from gauss_uq.render.overview import DISTRUST_FROM, MEANINGS, overview_of
+from gauss_uq.render.wording import CAVEAT
 from gauss_uq_app.state import authenticate, jobs_of, settings_of
 
 router = APIRouter(include_in_schema=False)
@@ -66,4 +67,4 @@ async def get_reading(request: Request, job_id: str) -> Response:
     job = await jobs_of(request).get(authenticate(request), job_id)
     if job.result is None:
         raise JobNotFinishedError(f"That job's state is `{job.state}`, so it has no result.")
-    return JSONResponse(asdict(await run_in_threadpool(read, job.result)))
+    return JSONResponse(asdict(await run_in_threadpool(overview_of, job.result)))

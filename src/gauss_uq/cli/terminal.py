@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
-from gauss_uq.schema.printable import one_line, printable
+from gauss_uq.render.printable import one_line, printable
 
 if TYPE_CHECKING:
     from rich.console import Console

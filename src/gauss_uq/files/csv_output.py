@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
+from gauss_uq.render.wording import mark_in_words, source_in_words
 from gauss_uq.schema import Result, Source
 from gauss_uq.schema.gaps import gaps_of
-from gauss_uq.schema.reading import mark_in_words, source_in_words
 
 FIRST_RELEASE_COLUMNS = (
     "id",

@@ -7,8 +7,8 @@ import numpy as np
 
 from gauss_uq.method.aggregation import risk
 from gauss_uq.pipeline.evidence import DocumentFinding
+from gauss_uq.render.wording import counted
 from gauss_uq.schema import Fact, Result, ResultWarning
-from gauss_uq.schema.reading import counted
 
 _MOST_NAMED = 10  # citations in the warning
 

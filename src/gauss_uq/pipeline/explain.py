@@ -7,6 +7,7 @@ from gauss_uq.method.aggregation import LINE
 from gauss_uq.method.scores import Comparison
 from gauss_uq.pipeline.evidence import NO_QUOTE
 from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
+from gauss_uq.render.wording import counted
 from gauss_uq.schema import (
     Coupling,
     Details,
@@ -21,7 +22,6 @@ from gauss_uq.schema import (
     Verdict,
 )
 from gauss_uq.schema.fields import METHODS
-from gauss_uq.schema.reading import counted
 
 FEW_SAMPLES = 3
 _QUOTES_PER_VERDICT = 2

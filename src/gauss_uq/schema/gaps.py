@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from gauss_uq.schema.printable import one_line
 from gauss_uq.schema.result import Result
 
 MOST = 0.5
@@ -30,13 +29,6 @@ class Gaps:
 
 def gaps_of(result: Result) -> Gaps:
     return Gaps(Counter(part.reason for part in result.unchecked), _share(result))
-
-
-def by_reason(reasons: Mapping[str, int]) -> str:
-    """Such as "2 talk, 1 code"."""
-    return ", ".join(
-        f"{count:,} {one_line(reason)}" for reason, count in Counter(reasons).most_common()
-    )
 
 
 def _share(result: Result) -> float | None:

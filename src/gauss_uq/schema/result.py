@@ -1,5 +1,6 @@
 """What scoring and filtering return."""
 
+from importlib import import_module
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -287,8 +288,7 @@ class Result(BaseModel):
     details: Details | None = Field(None, description="With `include`.")
     filter: Filtered | None = Field(None, description="From `/filter`.")
 
-    def _repr_html_(self) -> str:
-        """In a notebook, the response with each sentence shaded."""
-        from gauss_uq.schema.notebook import result_html
-
-        return result_html(self)
+    def _repr_html_(self) -> str | None:
+        """What a notebook shows. The enclosing package supplies the renderer, if it has one."""
+        render = getattr(import_module("..", __package__), "_result_html", None)
+        return None if render is None else render(self)

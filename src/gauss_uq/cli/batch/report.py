@@ -11,16 +11,15 @@ from rich.text import Text
 from gauss_uq.cli import exit_codes
 from gauss_uq.cli.batch.flags import Batch
 from gauss_uq.cli.batch.gates import gates_of
-from gauss_uq.cli.batch.table import DOCUMENTS_LEGEND, LEGEND, result_view
 from gauss_uq.cli.terminal import console_for, one_line
 from gauss_uq.errors import GaussError
 from gauss_uq.files import BadRow, Row
 from gauss_uq.files.columns import UNUSED_FIELDS, shown
 from gauss_uq.files.gist import Gist
 from gauss_uq.files.result_file import Stored
+from gauss_uq.render.terminal import DOCUMENTS_LEGEND, LEGEND, result_view
+from gauss_uq.render.wording import by_reason, counted, has_samples
 from gauss_uq.schema import Result
-from gauss_uq.schema.gaps import by_reason
-from gauss_uq.schema.reading import counted, has_samples
 
 Outcome = Result | GaussError | Stored
 

@@ -22,7 +22,7 @@ from gauss_uq.evaluation.runner import Runner, Study, choose_rows
 from gauss_uq.evaluation.variants import Variant
 from gauss_uq.evaluation.without_samples import check_comparisons
 from gauss_uq.files import Row
-from gauss_uq.schema.reading import counted
+from gauss_uq.render.wording import counted
 from gauss_uq.settings import Settings
 from gauss_uq.settings.llm import Role
 

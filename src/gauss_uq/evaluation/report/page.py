@@ -10,9 +10,9 @@ from gauss_uq.evaluation.report import wording
 from gauss_uq.evaluation.report.plots import plots
 from gauss_uq.evaluation.report.tables import evaluation_tables
 from gauss_uq.evaluation.summary import AnswerRecord, Evaluation, FactRecord
+from gauss_uq.render.printable import excerpt, printable
+from gauss_uq.render.wording import mark_in_words, percent
 from gauss_uq.schema.gaps import MOST
-from gauss_uq.schema.printable import excerpt, printable
-from gauss_uq.schema.reading import mark_in_words, percent
 
 _MISSES_SHOWN = 10
 _ANSWERS_SHOWN = 50

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from gauss_uq.evaluation.summary import Evaluation, Measure, Spread
 from gauss_uq.evaluation.variants import BASE
+from gauss_uq.render.wording import counted
 from gauss_uq.schema import Calibration
 from gauss_uq.schema.calibration import answers_needed
-from gauss_uq.schema.reading import counted
 
 _TITLES = {
     "auroc": "AUROC",

@@ -9,9 +9,8 @@ from gauss_uq.evaluation.fitting import LabelledScores, cross_validated_error
 from gauss_uq.evaluation.outcomes import Cause, Gap, Observation, Provenance
 from gauss_uq.evaluation.summary import Coverage, Evaluation
 from gauss_uq.evaluation.variants import BASE
+from gauss_uq.render.wording import by_reason, counted
 from gauss_uq.schema import Usage
-from gauss_uq.schema.gaps import by_reason
-from gauss_uq.schema.reading import counted
 
 CAUSES: dict[Cause, str] = {
     "bad_row": "bad",

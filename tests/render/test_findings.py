@@ -5,10 +5,11 @@ import re
 
 import pytest
 
+from gauss_uq.render.overview import overview_of, trust_of
+from gauss_uq.render.printable import printable
+from gauss_uq.render.wording import percent
 from gauss_uq.schema import Mark, Result
 from gauss_uq.schema.gaps import gaps_of
-from gauss_uq.schema.printable import printable
-from gauss_uq.schema.reading import percent, read, trust_of
 from support.shown_results import (
     HOSTILE,
     TALK,
@@ -65,17 +66,17 @@ def test_findings_stay_text_in_a_notebook():
 
 
 def test_a_mostly_unchecked_answer_is_never_ok():
-    reading = read(mostly_code())
+    reading = overview_of(mostly_code())
     assert (reading.trust, reading.headline) == ("doubt", "Mostly unchecked")
     assert reading.fact_trust == ["ok"]
     assert "Most of the answer wasn't checked" in words(mostly_code())
     greeted = answer(f"{TALK} {TRUE}", {TRUE: "supported"}, (), {TALK: "talk"}, risk=0.1)
-    assert read(greeted).trust == "ok"
+    assert overview_of(greeted).trust == "ok"
 
 
 def test_an_answer_with_no_fact_lists_what_it_left_unchecked():
     scored = answer(TALK, {}, (), {TALK: "talk"}, status="no_claims", uncertainty=None)
-    assert read(scored).trust == "unjudged"
+    assert overview_of(scored).trust == "unjudged"
     assert f'100% of the answer has no score.talk: "{TALK}"' in words(scored)
     assert "Risk" not in words(scored)
 

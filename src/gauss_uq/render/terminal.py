@@ -8,11 +8,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from gauss_uq.cli.terminal import one_line, printable
-from gauss_uq.schema import Fact, Filtered, Result
-from gauss_uq.schema.gaps import gaps_of
-from gauss_uq.schema.printable import excerpt
-from gauss_uq.schema.reading import (
+from gauss_uq.render.overview import is_unsafe, trust_of
+from gauss_uq.render.printable import excerpt, one_line, printable
+from gauss_uq.render.wording import (
     CAVEAT,
     DOCUMENTS_CAVEAT,
     MOSTLY_UNCHECKED,
@@ -20,12 +18,12 @@ from gauss_uq.schema.reading import (
     gaps_in_words,
     grounds_of,
     has_samples,
-    is_unsafe,
     mark_in_words,
     summary_of,
-    trust_of,
     why_not_scored,
 )
+from gauss_uq.schema import Fact, Filtered, Result
+from gauss_uq.schema.gaps import gaps_of
 
 LEGEND = (
     "Uncertainty runs from 0 to 1. Yes, No and Silent count the samples that support a fact, "

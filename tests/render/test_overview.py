@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gauss_uq.render.overview import overview_of, trust_of
 from gauss_uq.schema import Fact
-from gauss_uq.schema.reading import read, trust_of
 from support.desk import RISKY, SAFE, result
 
 MARKUP = '"><script>alert(1)</script> &amp; $5 or $6 🏭'
@@ -63,7 +63,7 @@ def test_bands(score, supported, trust):
 def test_passages_keep_the_text_and_give_each_character_its_worst_fact(response, data):
     ends = st.lists(st.integers(0, len(response)), min_size=2, max_size=2, unique=True).map(sorted)
     facts = data.draw(st.lists(st.builds(fact, st.sampled_from([0.1, 0.9]), ends), min_size=1))
-    passages = read(result(response=response, facts=facts)).passages
+    passages = overview_of(result(response=response, facts=facts)).passages
     assert "".join(passage.text for passage in passages) == response
     shown = [passage.trust for passage in passages for _ in passage.text]
     for at, trust in enumerate(shown):
@@ -72,9 +72,9 @@ def test_passages_keep_the_text_and_give_each_character_its_worst_fact(response,
 
 
 def test_an_answer_with_a_warning_is_never_ok():
-    assert read(result(facts=[fact(0.1)])).trust == "ok"
+    assert overview_of(result(facts=[fact(0.1)])).trust == "ok"
     warnings = [{"code": "unreliable_judge", "message": "The judge is unreliable."}]
-    assert read(result(facts=[fact(0.1)], warnings=warnings)).trust == "doubt"
+    assert overview_of(result(facts=[fact(0.1)], warnings=warnings)).trust == "doubt"
 
 
 def test_a_notebook_labels_each_sentence_and_lists_the_unplaced():

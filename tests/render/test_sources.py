@@ -6,8 +6,8 @@ import re
 import pytest
 
 from gauss_uq.errors import InvalidRequestError
+from gauss_uq.render.overview import overview_of
 from gauss_uq.schema import ScoreRequest, parse_model
-from gauss_uq.schema.reading import read
 from support.shown_sources import QUOTE, grounded, hostile_sources
 
 
@@ -33,12 +33,12 @@ def test_the_headline_names_what_bears_the_answer_out(samples, who):
     scored = grounded(samples)
     scored.facts = [fact for fact in scored.facts if fact.verdict == "supported"]
     scored.response = scored.facts[0].text
-    assert read(scored).headline.startswith(f"The {who} bear out")
+    assert overview_of(scored).headline.startswith(f"The {who} bear out")
 
 
 def test_a_judges_failure_is_not_blamed_on_samples():
     failed = grounded().model_copy(update={"status": "insufficient_samples", "uncertainty": None})
-    assert read(failed).summary.startswith("No fact got a verdict against the documents.")
+    assert overview_of(failed).summary.startswith("No fact got a verdict against the documents.")
 
 
 def test_quotes_and_ids_stay_text():

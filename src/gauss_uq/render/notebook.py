@@ -4,23 +4,20 @@ from collections.abc import Iterator
 from html import escape
 from itertools import pairwise
 
-from gauss_uq.schema.gaps import gaps_of
-from gauss_uq.schema.printable import excerpt, printable
-from gauss_uq.schema.reading import (
+from gauss_uq.render.overview import MEANINGS, TextRange, Trust, overview_of
+from gauss_uq.render.printable import excerpt, printable
+from gauss_uq.render.wording import (
     CAVEAT,
     DOCUMENTS_CAVEAT,
-    MEANINGS,
-    Passage,
-    Trust,
     deciders_of,
     gaps_in_words,
     grounds_of,
     has_documents,
     has_samples,
     mark_in_words,
-    read,
 )
-from gauss_uq.schema.result import Fact, Mark, Result
+from gauss_uq.schema import Fact, Mark, Result
+from gauss_uq.schema.gaps import gaps_of
 
 # Translucent, so that the notebook's own text colour reads on them in a light or a dark theme.
 _COLOURS: dict[Trust, str] = {
@@ -38,15 +35,15 @@ _NO_MATH = "tex2jax_ignore mathjax_ignore"
 
 
 def result_html(result: Result) -> str:
-    reading = read(result)
+    overview = overview_of(result)
     parts = [
-        f'<div style="{_shade(reading.trust)};padding:.4em .7em;margin-bottom:.4em">'
-        f"<b>{reading.headline}.</b> {_text(reading.summary)}</div>",
-        *(f"<div><b>Warning:</b> {_text(caution)}</div>" for caution in reading.cautions),
-        _block("".join(_response(reading.passages, result))),
+        f'<div style="{_shade(overview.trust)};padding:.4em .7em;margin-bottom:.4em">'
+        f"<b>{overview.headline}.</b> {_text(overview.summary)}</div>",
+        *(f"<div><b>Warning:</b> {_text(caution)}</div>" for caution in overview.cautions),
+        _block("".join(_response(overview.passages, result))),
     ]
-    if reading.unplaced:
-        lines = "\n".join(_labelled(_text(p.text), p, result) for p in reading.unplaced)
+    if overview.unplaced:
+        lines = "\n".join(_labelled(_text(p.text), p, result) for p in overview.unplaced)
         parts += ["<b>Facts with no place in the response</b>", _block(lines)]
     if has_documents(result) and result.facts:
         parts += ["<b>Sources</b>", _block(_text("\n".join(_sources(result))))]
@@ -75,7 +72,7 @@ def _sources(result: Result) -> Iterator[str]:
         yield from (f"    {line}" for line in grounds_of(fact, result))
 
 
-def _response(passages: list[Passage], result: Result) -> Iterator[str]:
+def _response(passages: list[TextRange], result: Result) -> Iterator[str]:
     start = 0
     for passage in passages:
         end = start + len(passage.text)
@@ -96,7 +93,7 @@ def _marked(response: str, start: int, end: int, marks: list[Mark]) -> Iterator[
             yield f'<small style="{_EXPECTED}">expected: {_text(expected)}</small>'
 
 
-def _labelled(html: str, passage: Passage, result: Result) -> str:
+def _labelled(html: str, passage: TextRange, result: Result) -> str:
     if passage.trust is None:
         return html
     facts = [result.facts[index] for index in passage.facts]
