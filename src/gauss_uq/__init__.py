@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gauss_uq.client import AsyncClient, Client
     from gauss_uq.errors import GaussError
+    from gauss_uq.local_filter import AsyncClient, Client
     from gauss_uq.models.protocols import Judge
     from gauss_uq.pipeline.scorer import Scorer
     from gauss_uq.schema import (
@@ -39,9 +39,9 @@ __all__ = [
 ]
 
 # Names load on first use, so that `--help` and the clients don't pay for the numeric libraries.
-_HOMES = dict.fromkeys(__all__, "schema") | {
-    "AsyncClient": "client",
-    "Client": "client",
+_MODULES = dict.fromkeys(__all__, "schema") | {
+    "AsyncClient": "local_filter",
+    "Client": "local_filter",
     "GaussError": "errors",
     "Judge": "models.protocols",
     "Scorer": "pipeline.scorer",
@@ -52,9 +52,9 @@ _HOMES = dict.fromkeys(__all__, "schema") | {
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("gauss-uq")
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def _result_html(result: "Result") -> str:

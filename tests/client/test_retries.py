@@ -44,7 +44,7 @@ class Wire:
         options = {"url": "http://service.test", **dict(client_options)}
         client = self.kind(transport=httpx.MockTransport(answer), **options)
         outcome = getattr(client, method)(*arguments, **fields)
-        return asyncio.run(outcome) if self.kind is AsyncClient else outcome
+        return asyncio.run(outcome) if inspect.iscoroutine(outcome) else outcome
 
 
 @pytest.fixture(params=[Client, AsyncClient])
@@ -174,3 +174,19 @@ def test_importing_the_clients_loads_no_heavy_library():
     heavy = {"numpy", "torch", "ot", "transformers", "onnxruntime", "fastapi", "celery", "redis"}
     assert "gauss_uq.client" in loaded
     assert not heavy & set(loaded)
+
+
+@pytest.mark.parametrize("header", ["", "soon", "-1", "1.5", "nan"])
+def test_an_unreadable_retry_after_leaves_the_backoff(wire, header):
+    limited = problem(errors.RateLimitedError("."), **{"Retry-After": header})
+    assert isinstance(wire.call([limited, job()], "score", REQUEST), Result)
+    assert 0.125 <= wire.pauses[0] <= 0.25
+
+
+def test_a_result_without_a_job_is_filtered_locally_or_refused(wire):
+    result = Job(**REPLIES["scored"]).result.model_copy(update={"job_id": None})
+    assert wire.call([job()], "filter", result, top_k_percent=100).filter.text == ""
+    wire.kind = wire.kind.__base__
+    with pytest.raises(errors.InvalidRequestError, match="this result has none"):
+        wire.call([job()], "filter", result, top_k_percent=100)
+    assert wire.requests == []

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gauss_uq.errors import InvalidRequestError
-from gauss_uq.pipeline.calls import read_calibration
 from gauss_uq.schema import Calibration, parse_model
+from gauss_uq.schema.arguments import read_calibration
 from gauss_uq.schema.calibration import answers_needed
 
 # Users keep these files for years. Never edit this one; add another for a new version.

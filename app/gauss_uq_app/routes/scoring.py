@@ -8,8 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from gauss_uq.errors import NotFoundError, UnavailableError
 from gauss_uq.pipeline.estimate import estimate
 from gauss_uq.pipeline.plan import plan_request
-from gauss_uq.pipeline.versions import pin_version
 from gauss_uq.schema import Estimate, FilterRequest, Job, ScoreRequest
+from gauss_uq.schema.versions import pin_version
 from gauss_uq_app.bodies import read_body, receive_body
 from gauss_uq_app.headers import idempotency_key, wait_seconds
 from gauss_uq_app.reference.operations import IDEMPOTENCY, WAITING, Reply, operation

@@ -1,10 +1,14 @@
-"""Clients of a running service. Importing them loads no numeric or model library.
+"""Clients of a running service.
 
-What to send, and when to retry, is written once, in `session`, as generators that do no I/O.
-`Client` and `AsyncClient` only carry out their steps.
+`operations` says what each method sends, and `retries` when to send it again. Both are generators
+that do no I/O: they yield a request to send or seconds to sleep, and `Client` or `AsyncClient` does
+that. So the logic is written once.
+
+This package, `schema/` and `errors.py` import each other by relative paths, and import nothing else
+from gauss-uq, so that they also work under another package's name.
 """
 
-from gauss_uq.client.asynchronous import AsyncClient
-from gauss_uq.client.blocking import Client
+from .asynchronous import AsyncClient
+from .blocking import Client
 
 __all__ = ["AsyncClient", "Client"]

@@ -7,19 +7,19 @@ from typing import Self
 
 from tqdm import tqdm
 
-from gauss_uq.client.exchange import Steps
-from gauss_uq.client.session import Fields, Session
-from gauss_uq.errors import GaussError, InvalidRequestError
-from gauss_uq.pipeline.calls import RequestLike
-from gauss_uq.schema import Result
+from ..errors import GaussError, InvalidRequestError
+from ..schema import Result
+from ..schema.arguments import RequestLike
+from .operations import Fields, Operations
+from .retries import Steps
 
 
-class Batch:
+class ConcurrentScoring:
     """The state of one `score_many`. Leaving its context stops it from starting more rows."""
 
     def __init__(
         self,
-        session: Session,
+        operations: Operations,
         requests: Iterable[RequestLike],
         fields: Fields,
         concurrency: int,
@@ -27,7 +27,7 @@ class Batch:
     ) -> None:
         if concurrency < 1:
             raise InvalidRequestError("`concurrency`: must be at least 1.", field="concurrency")
-        self._session = session
+        self._operations = operations
         self._fields = fields
         self._pending = deque(enumerate(requests))
         self._outcomes: dict[int, Result | GaussError] = {}
@@ -54,7 +54,7 @@ class Batch:
             except IndexError:
                 return
             try:
-                self._outcomes[index] = yield from self._session.score(request, self._fields)
+                self._outcomes[index] = yield from self._operations.score(request, self._fields)
             except GaussError as error:
                 self._outcomes[index] = error
             self._bar.update()

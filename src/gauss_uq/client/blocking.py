@@ -8,12 +8,12 @@ from typing import Any, Self, cast
 
 import httpx
 
-from gauss_uq.client.batch import Batch
-from gauss_uq.client.exchange import Outcome, Steps, T
-from gauss_uq.client.session import DEFAULT_RETRIES, DEFAULT_TIMEOUT, DEFAULT_URL, Session
-from gauss_uq.errors import GaussError
-from gauss_uq.pipeline.calls import CalibrationLike, RequestLike
-from gauss_uq.schema import Calibration, Estimate, Job, Result
+from ..errors import GaussError
+from ..schema import Calibration, Estimate, Job, Result
+from ..schema.arguments import CalibrationLike, RequestLike
+from .batch import ConcurrentScoring
+from .operations import DEFAULT_RETRIES, DEFAULT_TIMEOUT, DEFAULT_URL, Operations
+from .retries import StepResult, Steps, T
 
 
 class Client:
@@ -32,6 +32,8 @@ class Client:
         transport: An httpx transport, for your own TLS, proxy or tests.
     """
 
+    _operations_class = Operations
+
     def __init__(
         self,
         url: str = DEFAULT_URL,
@@ -41,20 +43,20 @@ class Client:
         retries: int = DEFAULT_RETRIES,
         transport: httpx.BaseTransport | None = None,
     ) -> None:
-        self._session = Session(url, api_key, timeout, retries)
+        self._operations = self._operations_class(url, api_key, timeout, retries)
         self._http = httpx.Client(transport=transport, limits=httpx.Limits())
 
     def score(self, request: RequestLike = None, /, **fields: Any) -> Result:
         """Score an answer, and wait for the result."""
-        return self._run(self._session.score(request, fields))
+        return self._run(self._operations.score(request, fields))
 
     def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
         """Score and filter an answer. A `Result` or a `job_id` is filtered with no model call."""
-        return self._run(self._session.filter(request, fields))
+        return self._run(self._operations.filter(request, fields))
 
     def estimate(self, request: RequestLike = None, /, **fields: Any) -> Estimate:
         """The most LLM calls and tokens that a request could use."""
-        return self._run(self._session.estimate(request, fields))
+        return self._run(self._operations.estimate(request, fields))
 
     def score_many(
         self,
@@ -78,7 +80,7 @@ class Client:
             except BaseException as error:
                 ends.put(error)
 
-        with Batch(self._session, requests, fields, concurrency, progress) as batch:
+        with ConcurrentScoring(self._operations, requests, fields, concurrency, progress) as batch:
             for _ in range(batch.workers):
                 # Daemons, so that Ctrl-C doesn't have to wait for the jobs in flight.
                 threading.Thread(target=work, daemon=True).start()
@@ -91,31 +93,31 @@ class Client:
         self, request: RequestLike = None, /, *, idempotency_key: str | None = None, **fields: Any
     ) -> Job:
         """Start a job, and return it without waiting. It filters if the request has a rule."""
-        return self._run(self._session.submit(request, fields, idempotency_key))
+        return self._run(self._operations.submit(request, fields, idempotency_key))
 
     def job(self, job_id: str) -> Job:
         """A job as it is now."""
-        return self._run(self._session.job(job_id))
+        return self._run(self._operations.job(job_id))
 
     def result(self, job_id: str) -> Result:
         """Wait for a job's result. Raises its error if it failed or was canceled."""
-        return self._run(self._session.result(job_id))
+        return self._run(self._operations.result(job_id))
 
     def cancel(self, job_id: str) -> Job:
         """Stop a job. One that has ended is returned unchanged."""
-        return self._run(self._session.cancel(job_id))
+        return self._run(self._operations.cancel(job_id))
 
     def delete(self, job_id: str) -> None:
         """Erase a job and the texts cached for it."""
-        self._run(self._session.delete(job_id))
+        self._run(self._operations.delete(job_id))
 
     def load_calibration(self, calibration: CalibrationLike) -> str:
         """Store a calibration, or the one in a file, and return the id that requests can name."""
-        return self._run(self._session.load_calibration(calibration))
+        return self._run(self._operations.load_calibration(calibration))
 
     def calibration(self, calibration_id: str) -> Calibration:
         """A stored calibration."""
-        return self._run(self._session.calibration(calibration_id))
+        return self._run(self._operations.calibration(calibration_id))
 
     def close(self) -> None:
         self._http.close()
@@ -127,7 +129,7 @@ class Client:
         self.close()
 
     def _run(self, steps: Steps[T]) -> T:
-        outcome: Outcome = None
+        outcome: StepResult = None
         while True:
             try:
                 step = steps.send(outcome)

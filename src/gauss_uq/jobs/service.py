@@ -34,8 +34,8 @@ from gauss_uq.jobs.submission import (
 from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.finish import check_calibration, finish
 from gauss_uq.pipeline.plan import plan_request
-from gauss_uq.pipeline.versions import pin_version
 from gauss_uq.schema import Calibration, FilterRequest, Job, ScoreRequest
+from gauss_uq.schema.versions import pin_version
 from gauss_uq.settings import Settings, env_name
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from gauss_uq.cache import cache_key
 from gauss_uq.jobs.store import PREFIX, milliseconds
 from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.plan import WORK_FIELDS, Plan, configured_models, scoring_inputs
-from gauss_uq.pipeline.versions import with_version
 from gauss_uq.schema import SCORING_VERSION, ScoreRequest
+from gauss_uq.schema.versions import with_version
 from gauss_uq.settings import Settings
 
 

@@ -1,10 +1,11 @@
 """Which facts a filter drops. Imports no numeric library."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from gauss_uq.schema import ScoreRequest
+from gauss_uq.schema import FilterRequest, ScoreRequest, parse_model
 
 
 class FilterRule(BaseModel):
@@ -30,3 +31,10 @@ class FilterRule(BaseModel):
     @property
     def filters(self) -> bool:
         return (self.top_k_percent, self.max_uncertainty, self.error_rate) != (None, None, None)
+
+
+def parse_rule(fields: Mapping[str, Any]) -> tuple[FilterRule, str | None]:
+    """The rule and the calibration's id, for filtering a result that is already at hand."""
+    # The fields allowed are those that may go with a finished job's id.
+    request = parse_model(FilterRequest, {**fields, "job_id": "result"})
+    return FilterRule.of(request, None), request.calibration

@@ -9,19 +9,11 @@ from gauss_uq.errors import InvalidRequestError
 from gauss_uq.models.protocols import Judge
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.assess import assess
-from gauss_uq.pipeline.calls import (
-    CalibrationLike,
-    RequestLike,
-    merge_fields,
-    parse_rule,
-    read_calibration,
-)
 from gauss_uq.pipeline.estimate import estimate
-from gauss_uq.pipeline.filter_rule import FilterRule
+from gauss_uq.pipeline.filter_rule import FilterRule, parse_rule
 from gauss_uq.pipeline.finish import check_calibration, finish
 from gauss_uq.pipeline.gather import gather
 from gauss_uq.pipeline.plan import Plan, plan_request
-from gauss_uq.pipeline.versions import pin_version
 from gauss_uq.run import Run
 from gauss_uq.schema import (
     Calibration,
@@ -31,6 +23,13 @@ from gauss_uq.schema import (
     ScoreRequest,
     parse_model,
 )
+from gauss_uq.schema.arguments import (
+    CalibrationLike,
+    RequestLike,
+    merge_fields,
+    read_calibration,
+)
+from gauss_uq.schema.versions import pin_version
 from gauss_uq.settings import Settings, load_settings
 
 RequestT = TypeVar("RequestT", bound=ScoreRequest)

@@ -1,8 +1,8 @@
 """The shapes of requests, results, jobs and calibrations. Imports no numeric library."""
 
-from gauss_uq.schema.calibration import Calibration, FitConditions, OperatingPoint
-from gauss_uq.schema.documents import Document
-from gauss_uq.schema.fields import (
+from .calibration import Calibration, FitConditions, OperatingPoint
+from .documents import Document
+from .fields import (
     AnchorStrategy,
     Baseline,
     Decompose,
@@ -12,18 +12,18 @@ from gauss_uq.schema.fields import (
     Method,
     Structure,
 )
-from gauss_uq.schema.job import Estimate, Job, JobState, Problem, Progress
-from gauss_uq.schema.messages import ContentPart, Message
-from gauss_uq.schema.options import SCORING_VERSIONS, Options, Sampling, UsedOptions
-from gauss_uq.schema.parsing import parse_json, parse_model
-from gauss_uq.schema.request import (
+from .job import Estimate, Job, JobState, Problem, Progress
+from .messages import ContentPart, Message
+from .options import SCORING_VERSIONS, Options, Sampling, UsedOptions
+from .parsing import parse_json, parse_model
+from .request import (
     FilterRequest,
     Sample,
     ScoreRequest,
     Support,
     SupportVerdict,
 )
-from gauss_uq.schema.result import (
+from .result import (
     Anchors,
     Convergence,
     Coupling,
@@ -44,8 +44,8 @@ from gauss_uq.schema.result import (
     Verdict,
     WarningCode,
 )
-from gauss_uq.schema.scale import SCORING_VERSION, Scale
-from gauss_uq.schema.service import Health, NotReady, Ready, StoredCalibration
+from .scale import SCORING_VERSION, Scale
+from .service import Health, NotReady, Ready, StoredCalibration
 
 __all__ = [
     "SCORING_VERSION",

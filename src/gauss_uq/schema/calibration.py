@@ -9,9 +9,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from gauss_uq.errors import InvalidRequestError
-from gauss_uq.schema.fields import Count, FieldError, Input, Items, Number, Probability, Text
-from gauss_uq.schema.scale import Scale
+from ..errors import InvalidRequestError
+from .fields import Count, FieldError, Input, Items, Number, Probability, Text
+from .scale import Scale
 
 
 def answers_needed(error_rate: float) -> int:

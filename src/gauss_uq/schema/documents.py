@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from gauss_uq.schema.fields import DocumentRole, FieldError, Input, Integer, Text, plain_json
-from gauss_uq.schema.messages import Message
+from .fields import DocumentRole, FieldError, Input, Integer, Text, plain_json
+from .messages import Message
 
 MAX_DATA_DEPTH = 30
 _ROLES: dict[str, DocumentRole] = {

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from gauss_uq.schema.result import Result
+from .result import Result
 
 MOST = 0.5
 

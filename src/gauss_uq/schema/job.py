@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from gauss_uq.errors import GaussError, error_class
-from gauss_uq.schema.result import Result
+from ..errors import GaussError, error_class
+from .result import Result
 
 JobState = Literal["queued", "running", "succeeded", "failed", "canceled"]
 

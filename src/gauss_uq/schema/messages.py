@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from gauss_uq.schema.fields import FieldError, Input, Items, Text, plain_json
+from .fields import FieldError, Input, Items, Text, plain_json
 
 _MAX_DEPTH = 32
 _REPLY_FIELDS = {"content", "refusal", "tool_calls", "function_call", "audio"}

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from gauss_uq.schema.fields import (
+from .fields import (
     AnchorStrategy,
     Baseline,
     Count,

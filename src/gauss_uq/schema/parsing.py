@@ -9,8 +9,8 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from gauss_uq.errors import InvalidRequestError, MalformedJSONError
-from gauss_uq.schema.fields import FieldError
+from ..errors import InvalidRequestError, MalformedJSONError
+from .fields import FieldError
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
-from gauss_uq.schema.documents import Document
-from gauss_uq.schema.fields import (
+from .documents import Document
+from .fields import (
     Count,
     Detail,
     Edge,
@@ -20,8 +20,8 @@ from gauss_uq.schema.fields import (
     Text,
     plain_json,
 )
-from gauss_uq.schema.messages import Message
-from gauss_uq.schema.options import Options, Sampling
+from .messages import Message
+from .options import Options, Sampling
 
 MAX_MESSAGES = 10_000
 MAX_METADATA_BYTES = 4096

@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from gauss_uq.schema.fields import Method
-from gauss_uq.schema.options import UsedOptions
-from gauss_uq.schema.request import Sample, Support
+from .fields import Method
+from .options import UsedOptions
+from .request import Sample, Support
 
 Status = Literal["scored", "abstained", "no_claims", "insufficient_samples"]
 Verdict = Literal["supported", "contradicted", "not_mentioned"]

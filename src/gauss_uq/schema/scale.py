@@ -6,9 +6,9 @@ from typing import Self
 
 from pydantic import Field
 
-from gauss_uq.schema.fields import Input, Integer, Number, Text
-from gauss_uq.schema.options import UsedOptions
-from gauss_uq.schema.result import Result, UsedModels
+from .fields import Input, Integer, Number, Text
+from .options import UsedOptions
+from .result import Result, UsedModels
 
 # The default. A change that moves scores needs a new version, since calibrations rely on the old.
 SCORING_VERSION = 2

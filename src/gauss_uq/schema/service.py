@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from gauss_uq.schema.job import Problem
+from .job import Problem
 
 
 class Health(BaseModel):

@@ -5,7 +5,7 @@ import pytest
 
 from gauss_uq import Client
 from gauss_uq.errors import CalibrationMismatchError
-from gauss_uq.pipeline.calls import read_calibration
+from gauss_uq.schema.arguments import read_calibration
 from support.labelled_rows import judged_rows
 
 

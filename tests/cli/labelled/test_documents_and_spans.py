@@ -7,7 +7,7 @@ import pytest
 
 from gauss_uq.errors import CalibrationMismatchError
 from gauss_uq.pipeline import gather
-from gauss_uq.pipeline.calls import read_calibration
+from gauss_uq.schema.arguments import read_calibration
 from support.labelled_rows import FACTS, judged_rows
 
 QUICK = "--json", "--resamples", 100

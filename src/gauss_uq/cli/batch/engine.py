@@ -8,9 +8,9 @@ from typing import Any, Protocol, get_args
 from gauss_uq import errors
 from gauss_uq.cli.batch.flags import Batch
 from gauss_uq.files import BadRow, Row
-from gauss_uq.pipeline.calls import read_calibration
-from gauss_uq.pipeline.versions import choose_version
 from gauss_uq.schema import SCORING_VERSION, FilterRequest, Result, ScoreRequest, parse_model
+from gauss_uq.schema.arguments import read_calibration
+from gauss_uq.schema.versions import choose_version
 from gauss_uq.settings.llm import Role
 
 _ROWS_AT_ONCE = 4

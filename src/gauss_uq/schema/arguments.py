@@ -1,26 +1,21 @@
-"""The call forms that `Scorer` and the clients share. Imports no numeric library."""
+"""The forms in which `Scorer` and the clients take a request or a calibration."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gauss_uq.errors import InvalidFileError, InvalidRequestError
-from gauss_uq.pipeline.filter_rule import FilterRule
-from gauss_uq.schema import (
-    Calibration,
-    FilterRequest,
-    ScoreRequest,
-    parse_json,
-    parse_model,
-)
+from ..errors import InvalidFileError, InvalidRequestError
+from .calibration import Calibration
+from .parsing import parse_json, parse_model
+from .request import ScoreRequest
 
 RequestLike = ScoreRequest | Mapping[str, Any] | None
 CalibrationLike = Calibration | str | os.PathLike[str]
 
 
 def merge_fields(request: RequestLike, fields: Mapping[str, Any]) -> dict[str, Any]:
-    """A request's fields, under the keyword arguments that came with it."""
+    """A request's fields, overridden by the keyword arguments that came with it."""
     if isinstance(request, ScoreRequest):
         return {name: getattr(request, name) for name in request.model_fields_set} | dict(fields)
     if request is None or isinstance(request, Mapping):
@@ -29,13 +24,6 @@ def merge_fields(request: RequestLike, fields: Mapping[str, Any]) -> dict[str, A
         "Pass a request as a mapping, or its fields by name, as in "
         "`score(response=..., samples=[...])`."
     )
-
-
-def parse_rule(fields: Mapping[str, Any]) -> tuple[FilterRule, str | None]:
-    """The rule and the calibration's id, for filtering a result that is already at hand."""
-    # The fields allowed are those that may go with a finished job's id.
-    request = parse_model(FilterRequest, {**fields, "job_id": "result"})
-    return FilterRule.of(request, None), request.calibration
 
 
 def read_calibration(path: str | os.PathLike[str]) -> Calibration:

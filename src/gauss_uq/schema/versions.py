@@ -1,9 +1,12 @@
-"""Which scoring version a request gets. Imports no numeric library."""
+"""Which scoring version a request gets."""
 
 from typing import TypeVar
 
-from gauss_uq.errors import CalibrationMismatchError
-from gauss_uq.schema import SCORING_VERSION, SCORING_VERSIONS, Calibration, ScoreRequest
+from ..errors import CalibrationMismatchError
+from .calibration import Calibration
+from .options import SCORING_VERSIONS
+from .request import ScoreRequest
+from .scale import SCORING_VERSION
 
 RequestT = TypeVar("RequestT", bound=ScoreRequest)
 

@@ -11,23 +11,14 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel
 
-from gauss_uq.client.exchange import Deadline, ModelT, Sender, Steps, read
-from gauss_uq.errors import (
+from ..errors import (
     GaussError,
     InvalidRequestError,
     JobCanceledError,
     SettingsError,
     WaitTimeoutError,
 )
-from gauss_uq.pipeline.calls import (
-    CalibrationLike,
-    RequestLike,
-    merge_fields,
-    parse_rule,
-    read_calibration,
-)
-from gauss_uq.pipeline.versions import pin_version
-from gauss_uq.schema import (
+from ..schema import (
     Calibration,
     Estimate,
     FilterRequest,
@@ -37,6 +28,15 @@ from gauss_uq.schema import (
     StoredCalibration,
     parse_model,
 )
+from ..schema.arguments import (
+    CalibrationLike,
+    RequestLike,
+    merge_fields,
+    read_calibration,
+)
+from ..schema.versions import pin_version
+from .replies import ModelT, parse_reply
+from .retries import Deadline, Retrier, Steps
 
 Fields = Mapping[str, Any]
 
@@ -44,7 +44,7 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 DEFAULT_TIMEOUT = 1200.0
 DEFAULT_RETRIES = 6
 
-_LONGEST_HOLD = 30.0  # half of the idle time that proxies commonly allow
+_LONGEST_POLL = 30.0  # half of the idle time that proxies commonly allow
 _NETWORK_SECONDS = 10.0
 _SHORTEST_POLL = 0.25
 _CALIBRATION_ID = re.compile(r"cal_[0-9a-f]+")
@@ -52,11 +52,13 @@ _HEADER_VALUE = re.compile(r"[!-~]+( +[!-~]+)*")
 _FILTER_FIELDS = FilterRequest.model_fields.keys() - ScoreRequest.model_fields.keys()
 
 
-class Session:
+class Operations:
+    """One client's requests to the service. `Client` documents each method."""
+
     def __init__(self, url: str, api_key: str | None, timeout: float | None, retries: int) -> None:
         self._url = _checked_url(url)
         self._timeout = timeout
-        self._sender = Sender(retries)
+        self._retrier = Retrier(retries)
         self._headers = {"Accept": "application/json, application/problem+json"}
         key = (os.environ.get("GAUSS_UQ_API_KEY", "") if api_key is None else api_key).strip()
         if key and not _HEADER_VALUE.fullmatch(key):
@@ -65,15 +67,25 @@ class Session:
             self._headers["Authorization"] = f"Bearer {key}"
 
     def score(self, request: RequestLike, fields: Fields) -> Steps[Result]:
-        return self._run(ScoreRequest, merge_fields(request, fields))
+        return self._submit_and_wait(ScoreRequest, merge_fields(request, fields))
 
     def filter(self, request: RequestLike | Result, fields: Fields) -> Steps[Result]:
         if isinstance(request, Result):
-            return self._filter_here(request, fields)
-        return self._run(FilterRequest, merge_fields(request, fields))
+            return self.filter_result(request, fields)
+        return self._submit_and_wait(FilterRequest, merge_fields(request, fields))
+
+    def filter_result(self, result: Result, fields: Fields) -> Steps[Result]:
+        """Have the service filter the job that gave the result."""
+        if result.job_id is None:
+            raise InvalidRequestError(
+                "`job_id`: this result has none, so the service can't filter it. "
+                "Pass the request instead.",
+                field="job_id",
+            )
+        return self._submit_and_wait(FilterRequest, {**fields, "job_id": result.job_id})
 
     def estimate(self, request: RequestLike, fields: Fields) -> Steps[Estimate]:
-        named, calibration = _name_calibration(merge_fields(request, fields))
+        named, calibration = split_calibration(merge_fields(request, fields))
         body = parse_model(ScoreRequest, named)
         if calibration is not None:  # the service may not have it yet
             body = pin_version(body, calibration)
@@ -93,14 +105,14 @@ class Session:
 
     def result(self, job_id: str) -> Steps[Result]:
         deadline = Deadline(self._timeout)
-        return (yield from self._result((yield from self.job(job_id)), deadline))
+        return (yield from self._wait_for_result((yield from self.job(job_id)), deadline))
 
     def cancel(self, job_id: str) -> Steps[Job]:
         return self._call(Job, "POST", f"{_job_path(job_id)}/cancel")
 
     def delete(self, job_id: str) -> Steps[None]:
         request = self._request("DELETE", _job_path(job_id))
-        yield from self._sender.send(request, Deadline(self._timeout))
+        yield from self._retrier.send(request, Deadline(self._timeout))
 
     def load_calibration(self, calibration: CalibrationLike) -> Steps[str]:
         body = _as_calibration(calibration)
@@ -109,10 +121,10 @@ class Session:
     def calibration(self, calibration_id: str) -> Steps[Calibration]:
         return self._call(Calibration, "GET", f"/calibrations/{_segment(calibration_id)}")
 
-    def _run(self, kind: type[ScoreRequest], fields: Fields) -> Steps[Result]:
+    def _submit_and_wait(self, kind: type[ScoreRequest], fields: Fields) -> Steps[Result]:
         deadline = Deadline(self._timeout)
-        job = yield from self._submit(kind, fields, deadline, hold=_hold(deadline))
-        return (yield from self._result(job, deadline))
+        job = yield from self._submit(kind, fields, deadline, wait=_long_poll_seconds(deadline))
+        return (yield from self._wait_for_result(job, deadline))
 
     def _submit(
         self,
@@ -120,29 +132,29 @@ class Session:
         fields: Fields,
         deadline: Deadline,
         *,
-        hold: float = 0,
+        wait: float = 0,
         key: str | None = None,
     ) -> Steps[Job]:
-        named, calibration = _name_calibration(fields)
+        named, calibration = split_calibration(fields)
         path = "/filter" if kind is FilterRequest else "/score"
-        request = self._request("POST", path, parse_model(kind, named), hold)
+        request = self._request("POST", path, parse_model(kind, named), wait)
         request.headers["Idempotency-Key"] = key or str(uuid.uuid4())
         try:
-            return read(Job, (yield from self._sender.send(request, deadline)))
+            return parse_reply(Job, (yield from self._retrier.send(request, deadline)))
         except GaussError as error:
             if calibration is None or error.field != "calibration":
                 raise
         # A calibration's id is a hash of its content, so it is sent only if the service lacks it.
         yield from self.load_calibration(calibration)
-        return read(Job, (yield from self._sender.send(request, deadline)))
+        return parse_reply(Job, (yield from self._retrier.send(request, deadline)))
 
-    def _result(self, job: Job, deadline: Deadline) -> Steps[Result]:
+    def _wait_for_result(self, job: Job, deadline: Deadline) -> Steps[Result]:
         while not job.ended:
             if not deadline.left:
                 raise _timed_out(job)
             asked = time.monotonic()
-            request = self._request("GET", _job_path(job.id), hold=_hold(deadline))
-            job = read(Job, (yield from self._sender.send(request, deadline)))
+            request = self._request("GET", _job_path(job.id), wait=_long_poll_seconds(deadline))
+            job = parse_reply(Job, (yield from self._retrier.send(request, deadline)))
             if not job.ended and time.monotonic() - asked < _SHORTEST_POLL:
                 yield min(_SHORTEST_POLL, deadline.left)
         if job.state == "succeeded" and job.result is not None:
@@ -151,29 +163,20 @@ class Session:
             raise job.error.to_error()
         raise JobCanceledError(f"Job {job.id} was canceled before it had a result.")
 
-    def _filter_here(self, result: Result, fields: Fields) -> Steps[Result]:
-        from gauss_uq.pipeline.finish import finish  # loads NumPy
-
-        named, calibration = _name_calibration(fields)
-        rule, calibration_id = parse_rule(named)
-        if calibration is None and calibration_id is not None:
-            calibration = yield from self.calibration(calibration_id)
-        return finish(result, rule, calibration)
-
     def _call(
         self, model: type[ModelT], method: str, path: str, body: BaseModel | None = None
     ) -> Steps[ModelT]:
         request = self._request(method, path, body)
-        return read(model, (yield from self._sender.send(request, Deadline(self._timeout))))
+        return parse_reply(model, (yield from self._retrier.send(request, Deadline(self._timeout))))
 
     def _request(
-        self, method: str, path: str, body: BaseModel | None = None, hold: float = 0
+        self, method: str, path: str, body: BaseModel | None = None, wait: float = 0
     ) -> httpx.Request:
-        timeout = httpx.Timeout(_NETWORK_SECONDS, read=hold + _NETWORK_SECONDS)
+        timeout = httpx.Timeout(_NETWORK_SECONDS, read=wait + _NETWORK_SECONDS)
         return httpx.Request(
             method,
             self._url + path,
-            params={"wait": f"{hold:.3f}"} if hold else None,
+            params={"wait": f"{wait:.3f}"} if wait else None,
             headers=self._headers | ({} if body is None else {"Content-Type": "application/json"}),
             content=None if body is None else body.model_dump_json(exclude_unset=True),
             extensions={"timeout": timeout.as_dict()},
@@ -190,8 +193,9 @@ def _checked_url(url: str) -> str:
     return str(parsed).rstrip("/")
 
 
-def _hold(deadline: Deadline) -> float:
-    return min(_LONGEST_HOLD, deadline.left)
+def _long_poll_seconds(deadline: Deadline) -> float:
+    """Seconds that the service may keep a request open while its job runs: a long poll."""
+    return min(_LONGEST_POLL, deadline.left)
 
 
 def _segment(identifier: str) -> str:
@@ -207,8 +211,8 @@ def _as_calibration(given: CalibrationLike) -> Calibration:
     return given if isinstance(given, Calibration) else read_calibration(given)
 
 
-def _name_calibration(fields: Fields) -> tuple[Fields, Calibration | None]:
-    """The fields with an id for `calibration`, and the calibration if it wasn't an id."""
+def split_calibration(fields: Fields) -> tuple[Fields, Calibration | None]:
+    """The fields with `calibration` as an id, and the `Calibration` if one or a path was given."""
     given = fields.get("calibration")
     is_id = isinstance(given, str) and _CALIBRATION_ID.fullmatch(given)
     if is_id or not isinstance(given, Calibration | str | os.PathLike):
