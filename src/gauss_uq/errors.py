@@ -7,7 +7,21 @@ from typing import ClassVar
 
 
 class GaussError(Exception):
-    """Base of every error that gauss-uq raises on purpose."""
+    """Base of every error that gauss-uq raises on purpose.
+
+    Each subclass has the `code`, HTTP `status` and `title` of its problem document.
+
+    Args:
+        detail: The cause and the remedy.
+        field: The request's field that is at fault, if there is one.
+        retry_after: Seconds to wait before trying again, if the service said.
+
+    Example:
+        try:
+            scorer.score(response="It has no samples.")
+        except GaussError as error:
+            print(error.code, error.field, error.detail)
+    """
 
     code: ClassVar[str] = "internal_error"
     status: ClassVar[int] = 500

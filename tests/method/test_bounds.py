@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gauss_uq.method.bounds import interval, settling
+from gauss_uq.method.bounds import convergence_curve, interval
 
 
 def test_the_interval_is_students():
@@ -25,17 +25,15 @@ def test_the_interval_covers_the_mean_95_times_in_100():
     )
 
 
-def test_settling_of_two_references():
+def test_convergence_of_two_references():
     # One draw is always 0.2 from the mean, and two are that far half of the time.
-    settled = settling(np.array([0.2, 0.6]))
-    assert settled.uncertainty == pytest.approx([0.2, 0.4])
-    assert settled.deviation == pytest.approx([0.2, 0.2])
+    curve = convergence_curve(np.array([0.2, 0.6]))
+    assert curve.uncertainty == pytest.approx([0.2, 0.4])
+    assert curve.deviation == pytest.approx([0.2, 0.2])
     inconsistency = 0.2 * (np.sqrt(2 / np.log(40)) + np.sqrt(4 / np.log(40))) / 2
-    assert settled.inconsistency == pytest.approx(inconsistency)
-    assert settled.half_width == pytest.approx(
-        inconsistency * np.sqrt(np.log(40) / np.array([2, 4]))
-    )
+    assert curve.inconsistency == pytest.approx(inconsistency)
+    assert curve.half_width == pytest.approx(inconsistency * np.sqrt(np.log(40) / np.array([2, 4])))
 
 
 def test_references_that_agree_have_settled():
-    assert settling(np.full(4, 0.25)).inconsistency == 0
+    assert convergence_curve(np.full(4, 0.25)).inconsistency == 0

@@ -15,7 +15,22 @@ from .retries import StepResult, Steps, T
 
 
 class AsyncClient:
-    """`Client` for asyncio: the same arguments, and the same methods, awaited."""
+    """Scores and filters answers through a running service, for asyncio.
+
+    It has the methods of `Client`, as coroutines. Every failure is a `GaussError`.
+
+    Args:
+        url: The service's address.
+        api_key: The bearer key. By default it is read from `GAUSS_UQ_API_KEY`.
+        timeout: Seconds that one method may take, with its waits and retries. None is no limit.
+        retries: Further tries of a request that gets no reply, a 429, a 502, a 503 or a 504.
+        transport: An async httpx transport, for your own TLS, proxy or tests.
+
+    Example:
+        request = {"response": "Mars has nine moons.", "samples": ["Mars has two moons."]}
+        async with AsyncClient("http://127.0.0.1:8000") as client:
+            print((await client.score(request)).risk)
+    """
 
     _operations_class = Operations
 
@@ -32,15 +47,33 @@ class AsyncClient:
         self._http = httpx.AsyncClient(transport=transport, limits=httpx.Limits())
 
     async def score(self, request: RequestLike = None, /, **fields: Any) -> Result:
-        """See `Client.score`."""
+        """Score an answer, and wait for the result.
+
+        The arguments are those of `Client.score`.
+
+        Example:
+            result = await client.score(response="Mars has nine moons.", samples=["Mars has two."])
+        """
         return await self._run(self._operations.score(request, fields))
 
     async def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
-        """See `Client.filter`."""
+        """Score an answer, and remove its most uncertain facts from the text.
+
+        The arguments are those of `Client.filter`.
+
+        Example:
+            text = (await client.filter(result, max_uncertainty=0.5)).filter.text
+        """
         return await self._run(self._operations.filter(request, fields))
 
     async def estimate(self, request: RequestLike = None, /, **fields: Any) -> Estimate:
-        """See `Client.estimate`."""
+        """Return the most LLM calls and tokens that a request could use. No model is called.
+
+        The arguments are those of `Client.estimate`.
+
+        Example:
+            tokens = (await client.estimate(request)).total_tokens
+        """
         return await self._run(self._operations.estimate(request, fields))
 
     async def score_many(
@@ -52,7 +85,14 @@ class AsyncClient:
         progress: bool | None = None,
         **fields: Any,
     ) -> list[Result | GaussError]:
-        """See `Client.score_many`."""
+        """Score many requests, and return a result or an error for each, in their order.
+
+        The arguments are those of `Client.score_many`.
+
+        Example:
+            outcomes = await client.score_many([request, request], concurrency=2)
+            failed = [each for each in outcomes if isinstance(each, GaussError)]
+        """
         with ConcurrentScoring(self._operations, requests, fields, concurrency, progress) as batch:
             async with asyncio.TaskGroup() as workers:
                 for _ in range(batch.workers):
@@ -62,34 +102,77 @@ class AsyncClient:
     async def submit(
         self, request: RequestLike = None, /, *, idempotency_key: str | None = None, **fields: Any
     ) -> Job:
-        """See `Client.submit`."""
+        """Start a job, and return it without waiting. It filters if the request has a rule.
+
+        The arguments are those of `Client.submit`.
+
+        Example:
+            job = await client.submit(request, idempotency_key="row 1")
+        """
         return await self._run(self._operations.submit(request, fields, idempotency_key))
 
     async def job(self, job_id: str) -> Job:
-        """See `Client.job`."""
+        """Return a job as it is now, without waiting for it to end.
+
+        The arguments are those of `Client.job`.
+
+        Example:
+            state = (await client.job(job.id)).state
+        """
         return await self._run(self._operations.job(job_id))
 
     async def result(self, job_id: str) -> Result:
-        """See `Client.result`."""
+        """Wait for a job to end, and return its result.
+
+        The arguments are those of `Client.result`.
+
+        Example:
+            result = await client.result(job.id)
+        """
         return await self._run(self._operations.result(job_id))
 
     async def cancel(self, job_id: str) -> Job:
-        """See `Client.cancel`."""
+        """Stop a job, and return it. One that has ended is returned unchanged.
+
+        The arguments are those of `Client.cancel`.
+
+        Example:
+            job = await client.cancel(job.id)
+        """
         return await self._run(self._operations.cancel(job_id))
 
     async def delete(self, job_id: str) -> None:
-        """See `Client.delete`."""
+        """Erase a job and the texts cached for it.
+
+        The arguments are those of `Client.delete`.
+
+        Example:
+            await client.delete(job.id)
+        """
         await self._run(self._operations.delete(job_id))
 
     async def load_calibration(self, calibration: CalibrationLike) -> str:
-        """See `Client.load_calibration`."""
+        """Store a calibration in the service, and return the id that requests can name.
+
+        The arguments are those of `Client.load_calibration`.
+
+        Example:
+            calibration_id = await client.load_calibration("calibration.json")
+        """
         return await self._run(self._operations.load_calibration(calibration))
 
     async def calibration(self, calibration_id: str) -> Calibration:
-        """See `Client.calibration`."""
+        """Return a calibration that the service has stored.
+
+        The arguments are those of `Client.calibration`.
+
+        Example:
+            calibration = await client.calibration(calibration_id)
+        """
         return await self._run(self._operations.calibration(calibration_id))
 
     async def aclose(self) -> None:
+        """Close the connections. Leaving an `async with` block does this."""
         await self._http.aclose()
 
     async def __aenter__(self) -> Self:

@@ -21,15 +21,17 @@ class Client:
 
     Requests take the same forms as `Scorer`'s. Every failure is a `GaussError`.
 
-        with Client("http://127.0.0.1:8000") as client:
-            result = client.score(response="…", samples=["…", "…", "…"])
-
     Args:
         url: The service's address.
-        api_key: Read from `GAUSS_UQ_API_KEY` by default.
+        api_key: The bearer key. By default it is read from `GAUSS_UQ_API_KEY`.
         timeout: Seconds that one method may take, with its waits and retries. None is no limit.
         retries: Further tries of a request that gets no reply, a 429, a 502, a 503 or a 504.
         transport: An httpx transport, for your own TLS, proxy or tests.
+
+    Example:
+        request = {"response": "Mars has nine moons.", "samples": ["Mars has two moons."]}
+        with Client("http://127.0.0.1:8000") as client:
+            print(client.score(request).risk)
     """
 
     _operations_class = Operations
@@ -47,15 +49,46 @@ class Client:
         self._http = httpx.Client(transport=transport, limits=httpx.Limits())
 
     def score(self, request: RequestLike = None, /, **fields: Any) -> Result:
-        """Score an answer, and wait for the result."""
+        """Score an answer, and wait for the result.
+
+        Args:
+            request: A `ScoreRequest`, or a mapping of its fields.
+            **fields: Fields by name, which override those of `request`.
+                `calibration` may be an id, a `Calibration`, or the path of its file.
+
+        Raises:
+            InvalidRequestError: The request is wrong. The error's `field` says where.
+            WaitTimeoutError: The client's `timeout` passed. The job goes on.
+
+        Example:
+            result = client.score(response="Mars has nine moons.", samples=["Mars has two."])
+        """
         return self._run(self._operations.score(request, fields))
 
     def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
-        """Score and filter an answer. A `Result` or a `job_id` is filtered with no model call."""
+        """Score an answer, and remove its most uncertain facts from the text.
+
+        Args:
+            request: A `FilterRequest`, a mapping of its fields, or a `Result`. A `Result`, or a
+                finished job named by `job_id`, is filtered with no model call.
+            **fields: Fields by name, with one rule: `max_uncertainty`, `top_k_percent`, or
+                `calibration` with `error_rate`.
+
+        Example:
+            text = client.filter(result, max_uncertainty=0.5).filter.text
+        """
         return self._run(self._operations.filter(request, fields))
 
     def estimate(self, request: RequestLike = None, /, **fields: Any) -> Estimate:
-        """The most LLM calls and tokens that a request could use."""
+        """Return the most LLM calls and tokens that a request could use. No model is called.
+
+        Args:
+            request: A `ScoreRequest`, or a mapping of its fields.
+            **fields: Fields by name, which override those of `request`.
+
+        Example:
+            tokens = client.estimate(request).total_tokens
+        """
         return self._run(self._operations.estimate(request, fields))
 
     def score_many(
@@ -67,10 +100,17 @@ class Client:
         progress: bool | None = None,
         **fields: Any,
     ) -> list[Result | GaussError]:
-        """Score requests, `concurrency` at a time, with `fields` set on each.
+        """Score many requests, and return a result or an error for each, in their order.
 
-        The list is in the order of `requests`; a row that failed holds its error. A progress bar
-        shows in a terminal or a notebook, unless `progress` says otherwise.
+        Args:
+            requests: Each is a `ScoreRequest`, or a mapping of its fields.
+            concurrency: The most requests in flight at once.
+            progress: Whether to show a progress bar. By default, a terminal or a notebook does.
+            **fields: Fields to set on every request.
+
+        Example:
+            outcomes = client.score_many([request, request], concurrency=2)
+            failed = [each for each in outcomes if isinstance(each, GaussError)]
         """
         ends: SimpleQueue[BaseException | None] = SimpleQueue()
 
@@ -92,34 +132,90 @@ class Client:
     def submit(
         self, request: RequestLike = None, /, *, idempotency_key: str | None = None, **fields: Any
     ) -> Job:
-        """Start a job, and return it without waiting. It filters if the request has a rule."""
+        """Start a job, and return it without waiting. It filters if the request has a rule.
+
+        Args:
+            request: A `ScoreRequest`, a `FilterRequest`, or a mapping of its fields.
+            idempotency_key: A second call with the same key and request returns the first call's
+                job. By default each call has a new key.
+            **fields: Fields by name, which override those of `request`.
+
+        Example:
+            job = client.submit(request, idempotency_key="row 1")
+        """
         return self._run(self._operations.submit(request, fields, idempotency_key))
 
     def job(self, job_id: str) -> Job:
-        """A job as it is now."""
+        """Return a job as it is now, without waiting for it to end.
+
+        Args:
+            job_id: The `id` of a job that `submit` returned.
+
+        Example:
+            state = client.job(job.id).state
+        """
         return self._run(self._operations.job(job_id))
 
     def result(self, job_id: str) -> Result:
-        """Wait for a job's result. Raises its error if it failed or was canceled."""
+        """Wait for a job to end, and return its result.
+
+        Args:
+            job_id: The `id` of a job that `submit` returned.
+
+        Raises:
+            GaussError: The job failed or was canceled, or the client's `timeout` passed.
+
+        Example:
+            result = client.result(job.id)
+        """
         return self._run(self._operations.result(job_id))
 
     def cancel(self, job_id: str) -> Job:
-        """Stop a job. One that has ended is returned unchanged."""
+        """Stop a job, and return it. One that has ended is returned unchanged.
+
+        Args:
+            job_id: The `id` of a job that `submit` returned.
+
+        Example:
+            job = client.cancel(job.id)
+        """
         return self._run(self._operations.cancel(job_id))
 
     def delete(self, job_id: str) -> None:
-        """Erase a job and the texts cached for it."""
+        """Erase a job and the texts cached for it.
+
+        Args:
+            job_id: The `id` of a job that `submit` returned.
+
+        Example:
+            client.delete(job.id)
+        """
         self._run(self._operations.delete(job_id))
 
     def load_calibration(self, calibration: CalibrationLike) -> str:
-        """Store a calibration, or the one in a file, and return the id that requests can name."""
+        """Store a calibration in the service, and return the id that requests can name.
+
+        Args:
+            calibration: A `Calibration`, or the path of a file from `gauss-uq calibrate`.
+
+        Example:
+            calibration_id = client.load_calibration("calibration.json")
+        """
         return self._run(self._operations.load_calibration(calibration))
 
     def calibration(self, calibration_id: str) -> Calibration:
-        """A stored calibration."""
+        """Return a calibration that the service has stored.
+
+        Args:
+            calibration_id: What `load_calibration` returned.
+
+        Example:
+            calibration = client.calibration(calibration_id)
+        """
         return self._run(self._operations.calibration(calibration_id))
 
     def close(self) -> None:
+        """Close the connections. Leaving a `with` block does this."""
         self._http.close()
 
     def __enter__(self) -> Self:

@@ -20,7 +20,10 @@ class Alignment:
 
 
 def starting_plan(anchor: Graph, reference: Graph) -> Floats:
-    """The exact plan for 1 − cos. From here, a text aligns with itself at distance 0."""
+    """The coupling that `align` starts from: `exact_plan` for the cost 1 − cos, shape (n, m).
+
+    From this start, a text aligns with itself at distance 0.
+    """
     return exact_plan(1 - cosines(anchor.vectors, reference.vectors))
 
 
@@ -28,7 +31,7 @@ def align(cost: Floats, anchor: Graph, reference: Graph, alpha: float, start: Fl
     """Minimise (1−α) Σ M[i,j] π[i,j] + α Σ loss(C_a[i,k], C_r[j,l]) π[i,j] π[k,l].
 
     π has uniform marginals and total mass 1. The loss is absolute for heat kernels (equation 4.2
-    of the paper's appendix) and square otherwise. The problem isn't convex, so the result is a
+    of the paper) and square otherwise. The problem isn't convex, so the result is a
     local minimum, no higher than the value at `start`.
 
     Args:

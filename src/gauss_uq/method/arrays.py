@@ -8,7 +8,7 @@ Mask = NDArray[np.bool_]
 
 
 def mean_over_references(values: Floats) -> Floats:
-    """The mean along the last axis.
+    """The mean along the last axis: shape (…, R) gives (…).
 
     Sorting first fixes the rounding, so that reordering samples can't break a tie between facts.
     """

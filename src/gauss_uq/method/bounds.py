@@ -13,7 +13,10 @@ _RESAMPLES = 1_000
 
 
 def interval(by_reference: Floats, ceiling: float) -> tuple[float, float] | None:
-    """A 95% Student-t interval for the mean of R scores, within [0, ceiling]. None if R = 1."""
+    """A 95% Student-t interval for the mean of `by_reference`, shape (R,). None if R = 1.
+
+    mean ± t(0.975, R − 1) · standard deviation / √R, clipped to [0, ceiling]
+    """
     count = len(by_reference)
     if count < 2:
         return None
@@ -24,8 +27,15 @@ def interval(by_reference: Floats, ceiling: float) -> tuple[float, float] | None
 
 
 @dataclass(frozen=True)
-class Settling:
-    """Convergence for 1, 2, …, R references. Each array has shape (R,)."""
+class ConvergenceCurve:
+    """How an answer's score converges over r = 1, …, R references. Each array has shape (R,).
+
+    Attributes:
+        uncertainty: U_r, the mean of the first r references' scores.
+        deviation: ε_r, how far a score from r references may be from the score U from all R.
+        inconsistency: The paper's constant D. The lower it is, the fewer references are needed.
+        half_width: The paper's 95% bound at that D, for each r.
+    """
 
     uncertainty: Floats
     deviation: Floats
@@ -33,12 +43,14 @@ class Settling:
     half_width: Floats
 
 
-def settling(by_reference: Floats) -> Settling:
-    """Section 7 and Theorem 4.2 of the paper's appendix.
+def convergence_curve(by_reference: Floats) -> ConvergenceCurve:
+    """The curve for scores of shape (R,), by section 7 and Theorem 4.2 of the paper.
 
-    For each count r, ε is the 95th percentile of |U_r − U| over seeded resamples of r references,
-    drawn with replacement. D is the mean over r of ε·√(2r / ln(2/δ)), and the half-width at r is
-    D·√(ln(2/δ) / 2r).
+        ε_r          = the 95th percentile of |mean of r resampled scores − U|
+        D            = mean over r of ε_r·√(2r / ln(2/δ)), with δ = 0.05
+        half_width_r = D·√(ln(2/δ) / 2r)
+
+    There are 1,000 resamples, seeded and drawn with replacement.
     """
     counts = np.arange(1, len(by_reference) + 1)
     draws = np.random.default_rng(0).choice(np.sort(by_reference), (_RESAMPLES, len(counts)))
@@ -46,7 +58,7 @@ def settling(by_reference: Floats) -> Settling:
     deviation = np.percentile(gaps, 100 * (1 - DELTA), axis=0)
     shrinkage = np.sqrt(math.log(2 / DELTA) / (2 * counts))
     inconsistency = float((deviation / shrinkage).mean())
-    return Settling(
+    return ConvergenceCurve(
         uncertainty=by_reference.cumsum() / counts,
         deviation=deviation,
         inconsistency=inconsistency,

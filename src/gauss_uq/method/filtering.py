@@ -17,15 +17,15 @@ Identities = Sequence[Hashable] | None
 
 
 @dataclass(frozen=True)
-class Cut:
-    """The `dropped` facts, shape (n,), and the score at the cut, if there is one."""
+class Selection:
+    """A mask of the `dropped` facts, shape (n,), and the score that divides them from the rest."""
 
     dropped: Mask
     threshold: float | None
 
 
-def drop_by_rank(scores: Floats, percent: float, identities: Identities = None) -> Cut:
-    """Drop ceil(n·k/100) facts, most uncertain first; of two that tie, the later.
+def drop_by_rank(scores: Floats, percent: float, identities: Identities = None) -> Selection:
+    """Drop ceil(n·percent/100) facts, most uncertain first. Of two that tie, the later goes.
 
     >>> drop_by_rank(np.array([0.9, 0.2, 0.9]), 30).dropped.tolist()
     [False, False, True]
@@ -40,25 +40,25 @@ def drop_by_rank(scores: Floats, percent: float, identities: Identities = None) 
             break
         dropped |= groups == groups[fact]
         threshold = float(scores[fact])
-    return Cut(dropped, threshold)
+    return Selection(dropped, threshold)
 
 
-def drop_by_percentile(scores: Floats, percent: float, identities: Identities = None) -> Cut:
-    """The paper's Algorithm 2: drop every fact above the (100 − k)th percentile."""
+def drop_by_percentile(scores: Floats, percent: float, identities: Identities = None) -> Selection:
+    """The paper's Algorithm 2: drop every fact above the (100 − percent)th percentile."""
     if np.isnan(scores).all():
-        return Cut(np.isnan(scores), None)
+        return Selection(np.isnan(scores), None)
     return drop_above(scores, float(np.nanpercentile(scores, 100 - percent)), identities)
 
 
-def drop_above(scores: Floats, threshold: float, identities: Identities = None) -> Cut:
+def drop_above(scores: Floats, threshold: float, identities: Identities = None) -> Selection:
     """Drop every fact whose score is above the threshold."""
-    return Cut(_all_but(scores <= threshold, identities), threshold)
+    return Selection(_all_but(scores <= threshold, identities), threshold)
 
 
-def drop_at_or_above(scores: Floats, threshold: float, identities: Identities = None) -> Cut:
+def drop_at_or_above(scores: Floats, threshold: float, identities: Identities = None) -> Selection:
     """Keep only facts strictly below the threshold, which may be infinite."""
     finite = threshold if math.isfinite(threshold) else None
-    return Cut(_all_but(scores < threshold, identities), finite)
+    return Selection(_all_but(scores < threshold, identities), finite)
 
 
 def _all_but(passing: Mask, identities: Identities) -> Mask:

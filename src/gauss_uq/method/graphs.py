@@ -34,7 +34,8 @@ def build_graph(
     """The graph of facts with these embeddings, shape (n, d).
 
     - `cosine`: C[i,k] = 1 − cos(i,k), with a zero diagonal.
-    - `heat`: C = exp(−τL), equation 4.1 of the paper's appendix.
+    - `heat`: C = exp(−τL), where L is the normalised Laplacian of `affinity` and τ is 0.99
+      (equation 4.1 of the paper).
     - `causal`: C[i,k] = (1 − cos(i,k)) + (1 − A[i,k]), with A[i,k] = 1 for each edge (section 10).
 
     A zero vector stays zero: it has cosine 0 with everything.
@@ -58,18 +59,19 @@ def build_graph(
 
 
 def cosines(first: Floats, second: Floats) -> Floats:
-    """Cosines between two sets of unit vectors, shape (n, m)."""
+    """cos(i,j) = first[i]·second[j] for unit vectors. Shapes (n, d) and (m, d) give (n, m)."""
     return np.clip(first @ second.T, -1, 1)
 
 
 def affinity(vectors: Floats) -> Floats:
-    """The positive cosines among unit vectors, with a zero diagonal."""
+    """A[i,k] = max(cos(i,k), 0), with a zero diagonal. Unit vectors (n, d) give (n, n)."""
     weights = np.maximum(cosines(vectors, vectors), 0)
     np.fill_diagonal(weights, 0)
     return weights
 
 
 def _heat_kernel(weights: Floats) -> Floats:
+    """exp(−τL) for the normalised Laplacian L = I − D^(−½) A D^(−½). Both are (n, n)."""
     degrees = weights.sum(axis=1)
     connected = degrees > 0
     scale = np.divide(1, np.sqrt(degrees), out=np.zeros_like(degrees), where=connected)

@@ -19,7 +19,13 @@ _PAIRS_WORTH_A_THREAD = 2_500
 
 @dataclass(frozen=True)
 class Weights:
-    """α weighs structure, β related facts, and λ embedding distance."""
+    """The method's parameters, each in [0, 1].
+
+    Attributes:
+        alpha: α, the weight of the graphs' structure against the cost of matching facts.
+        smoothing: β, the weight of related facts in a fact's `gauss_plus`.
+        similarity: λ, the weight of embedding distance against the verdict in `gauss_plus`.
+    """
 
     alpha: float
     smoothing: float
@@ -34,8 +40,9 @@ class Score:
         facts: Each fact's score, shape (n,).
         by_reference: The answer's score against each reference alone, shape (R,).
         ceiling: The most that the answer can score.
-        of_first: The answer's score from the first r references, where that isn't the mean of
-            `by_reference`. Those are then jackknife pseudo-values, whose mean is the score.
+        of_first: Gives the answer's score from the first r references. It is set only where the
+            score isn't a mean over references; `by_reference` then holds jackknife pseudo-values,
+            whose mean is the score.
     """
 
     facts: Floats
@@ -49,8 +56,8 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """All that comes of comparing an anchor with its references.
+class AnchorScores:
+    """An anchor's scores by every method, and the alignments behind them.
 
     Attributes:
         scores: By the method's name.
@@ -64,18 +71,31 @@ class Comparison:
 
 
 def paper_cost(supported: Floats, cosine: Floats) -> Floats:
-    """M[i,j] = 1 if 1 − s[i]·cos(i,j) ≥ 0.6, else 0. Shapes (n,) and (n, m) give (n, m)."""
+    """The paper's cost of matching fact i to a reference's fact j, shape (n, m).
+
+        M[i,j] = 1 if 1 − s[i]·cos(i,j) ≥ 0.6, else 0
+
+    `supported` is s from `binary_support`, shape (n,), and `cosine` has shape (n, m).
+    """
     return (1 - supported[:, None] * cosine >= COST_THRESHOLD).astype(np.float64)
 
 
 def graded_cost(support: Floats, cosine: Floats, similarity: float) -> Floats:
-    """M⁺[i,j] = (1−λ)(1 − g[i]) + λ(1 − clip(cos(i,j), 0, 1)). Shapes as in `paper_cost`."""
+    """The cost that `gauss_plus` aligns under, shape (n, m).
+
+        M⁺[i,j] = (1−λ)(1 − g[i]) + λ(1 − clip(cos(i,j), 0, 1))
+
+    `support` is g from `graded_support`, shape (n,), `cosine` is (n, m), and `similarity` is λ.
+    """
     distance = 1 - np.clip(cosine, 0, 1)
     return np.asarray((1 - similarity) * (1 - support[:, None]) + similarity * distance)
 
 
 def smooth(own: Floats, vectors: Floats, smoothing: float) -> Floats:
-    """u = (1−β)t + βWt for t of shape (n, R). A fact with no positive cosine keeps its own t."""
+    """Mix each fact's score with those of related facts: u = (1−β)t + βWt, shape (n, R).
+
+    `own` is t, shape (n, R). W is `neighbour_weights` of `vectors`, shape (n, d).
+    """
     weights = neighbour_weights(vectors)
     # Column by column: a matrix product's rounding would depend on the references' order.
     neighbours = np.column_stack([weights @ column.copy() for column in own.T])
@@ -91,7 +111,7 @@ def compare(
     version: int = 1,
     workers: int = 1,
     on_aligned: Callable[[], None] = lambda: None,
-) -> Comparison:
+) -> AnchorScores:
     """Score an anchor against its references.
 
     - `gauss` (the paper's Algorithm 1): the answer scores the mean of D under `paper_cost`, and
@@ -127,7 +147,7 @@ def compare(
 
     scorer = _version_1 if version == 1 else _version_2
     score, own = scorer(anchor, aligned, verdicts, weights)
-    return Comparison(
+    return AnchorScores(
         scores={
             "gauss_plus": score,
             "gauss": Score(
@@ -146,7 +166,10 @@ def compare(
 
 
 def luq(verdicts_by_anchor: Sequence[Floats]) -> float:
-    """LUQ (Zhang et al., 2024), from each answer's sentences judged against all the others."""
+    """LUQ (Zhang et al., 2024): the mean over answers of 1 − the mean of `relative_support`.
+
+    Each array holds the verdicts on one answer's sentences from all the others, shape (n, R, 2).
+    """
     return float(np.mean([1 - relative_support(v).mean() for v in verdicts_by_anchor]))
 
 
@@ -170,6 +193,10 @@ def _version_1(
 def _version_2(
     anchor: Graph, aligned: Sequence[_Aligned], verdicts: Floats, weights: Weights
 ) -> tuple[Score, Floats]:
+    """`gauss_plus`, with the pseudo-values U + (R−1)(mean of U₋ − U₋[r]) as `by_reference`.
+
+    U₋[r] is the answer's score U without reference r.
+    """
     distances = np.column_stack([pair.distance for pair in aligned])
     neighbours, count = neighbour_weights(anchor.vectors), len(aligned)
 

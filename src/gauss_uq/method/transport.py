@@ -1,4 +1,4 @@
-"""The only door to POT, and its exact linear solver."""
+"""The calls to POT, the Python Optimal Transport library. No other module imports it."""
 
 import numpy as np
 import ot
@@ -12,7 +12,10 @@ TOLERANCE = 1e-9
 
 
 def exact_plan(cost: Floats) -> Floats:
-    """The cheapest plan for a cost of shape (n, m), with uniform marginals and total mass 1."""
+    """The coupling π that minimises Σ M[i,j] π[i,j], for a cost M. Both have shape (n, m).
+
+    Each row of π sums to 1/n, and each column to 1/m.
+    """
     rows, columns = (ot.unif(size) for size in cost.shape)
     cost = np.ascontiguousarray(cost)
     return np.asarray(ot.emd(rows, columns, cost, numItermax=_MAX_PIVOTS, check_marginals=False))
@@ -21,7 +24,18 @@ def exact_plan(cost: Floats) -> Floats:
 def square_loss_plan(
     cost: Floats, anchor: Floats, reference: Floats, alpha: float, start: Floats, *, symmetric: bool
 ) -> tuple[Floats, float]:
-    """A locally best fused Gromov-Wasserstein plan under square loss, and its value."""
+    """A coupling π that locally minimises the fused Gromov-Wasserstein cost, and that cost.
+
+        (1−α) Σ M[i,j] π[i,j] + α Σ (C_a[i,k] − C_r[j,l])² π[i,j] π[k,l]    (Vayer et al., 2019)
+
+    Args:
+        cost: M, shape (n, m).
+        anchor: C_a, shape (n, n).
+        reference: C_r, shape (m, m).
+        alpha: α, in [0, 1].
+        start: The coupling to descend from, shape (n, m).
+        symmetric: Whether C_a and C_r are both symmetric.
+    """
     plan, log = ot.gromov.fused_gromov_wasserstein(
         cost,
         anchor,

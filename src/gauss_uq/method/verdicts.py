@@ -12,7 +12,7 @@ EPSILON = 1e-6
 
 
 def is_missing(verdicts: Floats) -> Mask:
-    """Shape (n, R)."""
+    """True where reference r has no verdict on fact i. Shape (n, R)."""
     return np.asarray(np.isnan(verdicts).any(axis=-1))
 
 
@@ -27,32 +27,32 @@ def binary_support(verdicts: Floats) -> Floats:
 
 
 def graded_support(verdicts: Floats) -> Floats:
-    """g = ½e + ½(e+ε)/(e+c+2ε), with gaps filled. Shape (n, R).
+    """g = ½e + ½(e+ε)/(e+c+2ε), shape (n, R). For a missing verdict, see `_impute_missing`.
 
     >>> supported, unmentioned, contradicted = [1.0, 0.0], [0.0, 0.0], [0.0, 1.0]
     >>> graded_support(np.array([[supported, unmentioned, contradicted]])).round(3).tolist()
     [[1.0, 0.25, 0.0]]
     """
-    return _fill_gaps((verdicts[..., 0] + _share_of_support(verdicts)) / 2, unmentioned=0.25)
+    return _impute_missing((verdicts[..., 0] + _share_of_support(verdicts)) / 2, unmentioned=0.25)
 
 
 def relative_support(verdicts: Floats) -> Floats:
-    """LUQ's (e+ε)/(e+c+2ε), with gaps filled. Shape (n, R)."""
-    return _fill_gaps(_share_of_support(verdicts), unmentioned=0.5)
+    """LUQ's (e+ε)/(e+c+2ε), shape (n, R). For a missing verdict, see `_impute_missing`."""
+    return _impute_missing(_share_of_support(verdicts), unmentioned=0.5)
 
 
 def _share_of_support(verdicts: Floats) -> Floats:
     return np.asarray((verdicts[..., 0] + EPSILON) / (verdicts.sum(axis=-1) + 2 * EPSILON))
 
 
-def _fill_gaps(support: Floats, unmentioned: float) -> Floats:
-    """A gap takes the lower of "not mentioned" and its fact's mean; 0 if the fact has none."""
-    gaps = np.isnan(support)
-    judged_share = (~gaps).mean(axis=1)
+def _impute_missing(support: Floats, unmentioned: float) -> Floats:
+    """Replace each NaN with the lower of `unmentioned` and its fact's mean, or 0 with no mean."""
+    missing = np.isnan(support)
+    judged_share = (~missing).mean(axis=1)
     means = np.divide(
-        mean_over_references(np.where(gaps, 0, support)),
+        mean_over_references(np.where(missing, 0, support)),
         judged_share,
         out=np.zeros(len(support)),
         where=judged_share > 0,
     )
-    return np.where(gaps, np.minimum(means, unmentioned)[:, None], support)
+    return np.where(missing, np.minimum(means, unmentioned)[:, None], support)

@@ -4,8 +4,8 @@ import statistics
 from collections.abc import Sequence
 
 from gauss_uq.method.aggregation import risk
-from gauss_uq.method.bounds import interval, settling
-from gauss_uq.method.scores import Comparison, Score, luq
+from gauss_uq.method.bounds import convergence_curve, interval
+from gauss_uq.method.scores import AnchorScores, Score, luq
 from gauss_uq.pipeline.decide import let_documents_decide
 from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.pipeline.explain import explain_details, explain_facts, explain_gaps
@@ -14,7 +14,7 @@ from gauss_uq.run import Run
 from gauss_uq.schema import Anchors, Convergence, Result, Scale, UsedOptions
 from gauss_uq.schema.fields import METHODS
 
-_Outcome = tuple[ReferenceVerdicts, Comparison | None]
+_Outcome = tuple[ReferenceVerdicts, AnchorScores | None]
 
 
 def assess(
@@ -77,7 +77,7 @@ def _distance(outcome: _Outcome) -> float:
 
 
 def _answer_scores(
-    judged: ReferenceVerdicts, comparison: Comparison | None
+    judged: ReferenceVerdicts, comparison: AnchorScores | None
 ) -> dict[str, float | None]:
     scores: dict[str, float | None] = dict.fromkeys([*METHODS, *judged.options.baselines])
     if comparison is None:
@@ -112,14 +112,14 @@ def _anchors(chosen: ReferenceVerdicts, outcomes: Sequence[_Outcome]) -> Anchors
 def _convergence(score: Score) -> Convergence | None:
     if len(score.by_reference) < 2:
         return None  # with nothing to vary, the bound would read as a perfect 0
-    settled = settling(score.by_reference)
+    curve = convergence_curve(score.by_reference)
     counts = list(range(1, len(score.by_reference) + 1))
     return Convergence(
         references=counts,
         uncertainty=list(map(score.of_first, counts))
         if score.of_first
-        else settled.uncertainty.tolist(),
-        deviation=settled.deviation.tolist(),
-        inconsistency=settled.inconsistency,
-        half_width=settled.half_width.tolist(),
+        else curve.uncertainty.tolist(),
+        deviation=curve.deviation.tolist(),
+        inconsistency=curve.inconsistency,
+        half_width=curve.half_width.tolist(),
     )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from gauss_uq.method.aggregation import LINE
-from gauss_uq.method.scores import Comparison
+from gauss_uq.method.scores import AnchorScores
 from gauss_uq.pipeline.evidence import NO_QUOTE
 from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
 from gauss_uq.render.wording import counted
@@ -28,11 +28,11 @@ _QUOTES_PER_VERDICT = 2
 _LONGEST_QUOTE = 500
 
 
-def explain_facts(judged: ReferenceVerdicts, comparison: Comparison | None) -> list[Fact]:
+def explain_facts(judged: ReferenceVerdicts, comparison: AnchorScores | None) -> list[Fact]:
     return [_fact(judged, comparison, index) for index in range(len(judged.anchor.facts))]
 
 
-def _fact(judged: ReferenceVerdicts, comparison: Comparison | None, index: int) -> Fact:
+def _fact(judged: ReferenceVerdicts, comparison: AnchorScores | None, index: int) -> Fact:
     scores: dict[str, float | None] = dict.fromkeys(METHODS)
     own_uncertainty = None
     if comparison is not None and judged.has_verdict[index]:
@@ -127,7 +127,7 @@ def explain_gaps(judged: ReferenceVerdicts) -> Iterator[ResultWarning]:
         )
 
 
-def explain_details(judged: ReferenceVerdicts, comparison: Comparison | None) -> Details | None:
+def explain_details(judged: ReferenceVerdicts, comparison: AnchorScores | None) -> Details | None:
     include = judged.evidence.include
     if not include:
         return None
@@ -164,7 +164,7 @@ def _support(judged: ReferenceVerdicts, fact: int, position: int) -> Support:
     return SupportVerdict(supported=min(supported, 1.0), contradicted=min(contradicted, 1.0))
 
 
-def _coupling(judged: ReferenceVerdicts, comparison: Comparison, reference: int) -> Coupling:
+def _coupling(judged: ReferenceVerdicts, comparison: AnchorScores, reference: int) -> Coupling:
     # `gen_binary` aligns nothing, so it shows the paper's alignment, which uses the same verdicts.
     method = "gauss_plus" if judged.options.method == "gauss_plus" else "gauss"
     alignment = comparison.alignments[method][reference]

@@ -141,7 +141,7 @@ def _filter(result: Result, rule: FilterRule, calibration: Calibration | None) -
         result.warnings.append(ResultWarning(code="unplaced_facts", message=message))
 
 
-def _cut(result: Result, rule: FilterRule, calibration: Calibration | None) -> filtering.Cut:
+def _cut(result: Result, rule: FilterRule, calibration: Calibration | None) -> filtering.Selection:
     scores = np.array([fact.uncertainty for fact in result.facts], dtype=np.float64)
     identities = identities_of(result)
     if rule.top_k_percent is not None:

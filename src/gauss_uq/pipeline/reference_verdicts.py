@@ -8,7 +8,7 @@ import numpy as np
 
 from gauss_uq.method.arrays import Floats, Mask
 from gauss_uq.method.graphs import Graph, build_graph
-from gauss_uq.method.scores import Comparison, Weights, compare
+from gauss_uq.method.scores import AnchorScores, Weights, compare
 from gauss_uq.method.verdicts import is_missing, usable_references
 from gauss_uq.pipeline.evidence import AnchorEvidence, Evidence, Nodes
 from gauss_uq.schema import SampleCounts, Status, UsedOptions, Verdict
@@ -80,7 +80,7 @@ class ReferenceVerdicts:
         references = [self.evidence.samples[i].nodes or no_claim for i in self.used]
         return self._graph(self.anchor.nodes), [self._graph(nodes) for nodes in references]
 
-    def compare(self, workers: int, on_aligned: Callable[[], None]) -> Comparison | None:
+    def compare(self, workers: int, on_aligned: Callable[[], None]) -> AnchorScores | None:
         if self.status != "scored":
             return None
         options = self.options

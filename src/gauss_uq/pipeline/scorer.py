@@ -36,19 +36,19 @@ RequestT = TypeVar("RequestT", bound=ScoreRequest)
 
 
 class Scorer:
-    """Scores and filters answers in this process. Models load on first use. It is thread-safe.
+    """Scores and filters answers in this process, with no service. It is thread-safe.
 
-    Each method takes the fields of the service's request, as a mapping, by name, or both.
-    `calibration` may also be a `Calibration` or the path of its file.
-
-        with Scorer() as scorer:
-            result = scorer.score(response="…", samples=["…", "…", "…"])
-            text = scorer.filter(result, max_uncertainty=0.5).filter.text
+    Each model loads on first use, so make one scorer and share it. Every failure is a `GaussError`.
 
     Args:
-        settings: Read from the environment by default.
-        cache: Where model work is kept; in memory by default.
+        settings: The models, LLM servers and limits. By default they are read from the environment.
+        cache: Where model work is kept. By default it is kept in memory.
         judge: Your own `Judge`, in place of the built-in ones, whatever `options.judge` says.
+
+    Example:
+        request = {"response": "Mars has nine moons.", "samples": ["Mars has two moons."]}
+        with Scorer() as scorer:
+            print(scorer.score(request).risk)
     """
 
     def __init__(
@@ -66,11 +66,35 @@ class Scorer:
         self._unpinned: dict[int, ScoreRequest] = {}
 
     def score(self, request: RequestLike = None, /, **fields: Any) -> Result:
-        """As `POST /score`. Raises a `GaussError` where the service would give a problem."""
+        """Score an answer, as `POST /score` does.
+
+        Args:
+            request: A `ScoreRequest`, or a mapping of its fields.
+            **fields: Fields by name, which override those of `request`.
+                `calibration` may be an id, a `Calibration`, or the path of its file.
+
+        Raises:
+            InvalidRequestError: The request is wrong. The error's `field` says where.
+
+        Example:
+            result = scorer.score(response="Mars has nine moons.", samples=["Mars has two."])
+            for fact in result.facts:
+                print(fact.verdict, fact.uncertainty, fact.text)
+        """
         return self._result(self._parse(ScoreRequest, request, fields))
 
     def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
-        """As `POST /filter`. Given a `Result`, it filters that, and seldom calls a model."""
+        """Score an answer, and remove its most uncertain facts, as `POST /filter` does.
+
+        Args:
+            request: A `FilterRequest`, a mapping of its fields, or a `Result`. A `Result` is
+                filtered with no model call, unless `calibration` needs another scoring version.
+            **fields: Fields by name, with one rule: `max_uncertainty`, `top_k_percent`, or
+                `calibration` with `error_rate`.
+
+        Example:
+            text = scorer.filter(result, max_uncertainty=0.5).filter.text
+        """
         if isinstance(request, Result):
             rule, calibration_id = parse_rule(self._with_calibration_id(fields))
             calibration = self._calibration(calibration_id)
@@ -83,7 +107,15 @@ class Scorer:
         return self._result(parsed)
 
     def estimate(self, request: RequestLike = None, /, **fields: Any) -> Estimate:
-        """As `POST /estimate`."""
+        """Return the most LLM calls and tokens that a request could use. No model is called.
+
+        Args:
+            request: A `ScoreRequest`, or a mapping of its fields.
+            **fields: Fields by name, which override those of `request`.
+
+        Example:
+            tokens = scorer.estimate(request).total_tokens
+        """
         parsed = self._parse(ScoreRequest, request, fields)
         parsed = pin_version(
             parsed, self._calibration(parsed.calibration), self.settings.scoring_version
@@ -91,14 +123,22 @@ class Scorer:
         return estimate(parsed, self._plan(parsed), self.settings)
 
     def load_calibration(self, calibration: CalibrationLike) -> str:
-        """Keep a calibration, or the one in a file, and return the id that requests can name."""
+        """Keep a calibration, and return the id that requests to this scorer can name.
+
+        Args:
+            calibration: A `Calibration`, or the path of a file from `gauss-uq calibrate`.
+
+        Example:
+            calibration_id = scorer.load_calibration("calibration.json")
+            result = scorer.score(request, calibration=calibration_id)
+        """
         if not isinstance(calibration, Calibration):
             calibration = read_calibration(calibration)
         self._calibrations[calibration.id] = calibration
         return calibration.id
 
     def close(self) -> None:
-        """Close the connections to LLM servers."""
+        """Close the connections to LLM servers. Leaving a `with` block does this."""
         self.models.close()
 
     def __enter__(self) -> Self:
@@ -148,7 +188,7 @@ class Scorer:
         return result
 
     def _in_version_of(self, calibration: Calibration | None, result: Result) -> Result:
-        """A program may score first, and name a calibration of another version only to filter."""
+        """The result, scored again if this scorer made it and the calibration's version differs."""
         request = self._unpinned.get(id(result))
         if request is None or calibration is None:
             return result

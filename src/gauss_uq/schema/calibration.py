@@ -47,7 +47,15 @@ class OperatingPoint(Input):
 
 
 class Calibration(Input):
-    """A map from uncertainty to `probability_false`, and the scores behind conformal thresholds."""
+    """A map from uncertainty to `probability_false`, and the scores behind conformal thresholds.
+
+    `gauss-uq calibrate` fits one to labelled answers and writes it as JSON. Pass it, or the file's
+    path, as a request's `calibration`.
+
+    Example:
+        calibration = Calibration.model_validate_json(Path("calibration.json").read_text())
+        print(calibration.probability_false(0.7), calibration.threshold(error_rate=0.2))
+    """
 
     format_version: Literal[1] = Field(1, description="The version of this format.")
     fingerprint: Text = Field(description="The fingerprint of the scores that it fits.")
@@ -79,6 +87,7 @@ class Calibration(Input):
         return "cal_" + hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:24]
 
     def probability_false(self, uncertainty: float) -> float:
+        """The chance that a fact with this uncertainty is false, interpolated along `curve`."""
         right = bisect.bisect(self.curve, uncertainty, key=lambda point: point[0])
         if right in (0, len(self.curve)):
             return self.curve[max(right - 1, 0)][1]

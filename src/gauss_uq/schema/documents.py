@@ -20,7 +20,18 @@ _ROLES: dict[str, DocumentRole] = {
 
 
 class Document(Input):
-    """A passage, a page or a tool's result. It has `text` or `data`."""
+    """A passage, a page or a tool's result. It has `text` or `data`.
+
+    Args:
+        text: Prose, Markdown, a table, a transcript, or JSON in a string.
+        data: Any JSON, in place of `text`.
+        id: Your name for it, which each fact's `sources` repeats.
+        title: Its title, which is read with it.
+
+    Example:
+        policy = Document(id="returns", text="You can return shoes within 30 days.")
+        order = Document(id="order", data={"status": "shipped"})
+    """
 
     id: Annotated[Text, Field(max_length=2048)] | Integer | None = Field(
         None, description="Your name for it, which `sources` repeats.", examples=["returns-policy"]

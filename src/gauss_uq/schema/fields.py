@@ -1,7 +1,7 @@
-"""Field types and the base class that requests share."""
+"""Field types and the base classes that the schema shares."""
 
 import json
-from typing import Annotated, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -76,7 +76,18 @@ Identifier = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 _MAX_FIELDS = 100
 
 
-class Input(BaseModel):
+def _keep_first_paragraph(schema: dict[str, Any]) -> None:
+    if "description" in schema:
+        schema["description"] = schema["description"].partition("\n\n")[0]
+
+
+class Model(BaseModel):
+    """Only a docstring's first paragraph goes into the OpenAPI document; the rest is for Python."""
+
+    model_config = ConfigDict(json_schema_extra=_keep_first_paragraph)
+
+
+class Input(Model):
     """Something that a caller sends. An unknown field is an error."""
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)

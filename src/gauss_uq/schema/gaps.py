@@ -1,4 +1,4 @@
-"""How much of an answer no score vouches for."""
+"""How much of an answer no score covers."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -28,6 +28,7 @@ class Gaps:
 
 
 def gaps_of(result: Result) -> Gaps:
+    """Count a result's unchecked parts by reason, and measure the share that has no score."""
     return Gaps(Counter(part.reason for part in result.unchecked), _share(result))
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field
 
 from ..errors import GaussError, error_class
+from .fields import Model
 from .result import Result
 
 JobState = Literal["queued", "running", "succeeded", "failed", "canceled"]
@@ -47,8 +48,19 @@ class Progress(BaseModel):
     total: int = Field(description="Steps in this stage.")
 
 
-class Job(BaseModel):
-    """One scoring or filtering job."""
+class Job(Model):
+    """One scoring or filtering job.
+
+    Attributes:
+        id: What to pass to a client's `job`, `result`, `cancel` or `delete`.
+        state: "queued" or "running", and in the end "succeeded", "failed" or "canceled".
+        result: The `Result`, once it has succeeded.
+        error: The problem document, if it failed.
+
+    Example:
+        job = client.submit(request)
+        result = job.result or client.result(job.id)
+    """
 
     id: str = Field(description="The id to poll.")
     state: JobState = Field(description="`succeeded`, `failed` and `canceled` are final.")
@@ -64,8 +76,13 @@ class Job(BaseModel):
         return self.state not in ("queued", "running")
 
 
-class Estimate(BaseModel):
-    """What a request would cost with empty caches and no retries."""
+class Estimate(Model):
+    """What a request would cost with empty caches and no retries.
+
+    Example:
+        estimate = scorer.estimate(request)
+        print(estimate.llm_calls, estimate.total_tokens)
+    """
 
     llm_calls: int = Field(description="The most calls to an LLM.")
     prompt_tokens: int = Field(description="The most tokens sent.")

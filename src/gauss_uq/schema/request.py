@@ -84,7 +84,25 @@ Support = Annotated[
 
 
 class ScoreRequest(Input):
-    """An answer to score, or a prompt whose answers are to be drawn and scored."""
+    """An answer to score, or a prompt whose answers are to be drawn and scored.
+
+    These are the main arguments. Each field has its own description below.
+
+    Args:
+        response: The answer to score. Without it, one of the samples is scored.
+        samples: Other answers to the same prompt, to compare it with.
+        documents: The sources that it should follow, as strings or `Document` objects.
+        query: The prompt, from which an LLM draws samples if none are given. For a chat, use
+            `messages` instead.
+        options: How to score, as `Options` or a mapping of its fields.
+
+    Example:
+        request = ScoreRequest(
+            response="Mars has nine moons.",
+            samples=["Mars has two moons.", "Two moons orbit Mars."],
+            options={"judge": "nli"},
+        )
+    """
 
     query: Text | None = Field(None, description="The prompt, as a string. A blank one means none.")
     messages: Annotated[Items[Message], Field(min_length=1, max_length=MAX_MESSAGES)] | None = (
@@ -202,7 +220,21 @@ class ScoreRequest(Input):
 
 
 class FilterRequest(ScoreRequest):
-    """A scoring request, or a finished job's id, and one rule for dropping facts."""
+    """A scoring request, or a finished job's id, and one rule for dropping facts.
+
+    It takes the arguments of `ScoreRequest`, and exactly one of the three rules.
+
+    Args:
+        max_uncertainty: Drop every fact whose uncertainty is above this.
+        top_k_percent: Drop this percentage of the facts, most uncertain first.
+        error_rate: With `calibration`, the share of answers that may keep a false fact.
+        job_id: A job that succeeded, in place of the texts.
+
+    Example:
+        request = FilterRequest(
+            response="Mars has nine moons.", samples=["Mars has two moons."], max_uncertainty=0.5
+        )
+    """
 
     job_id: Identifier | None = Field(
         None, description="A job that succeeded, in place of the texts. No model is called."

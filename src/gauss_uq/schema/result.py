@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from .fields import Method
+from .fields import Method, Model
 from .options import UsedOptions
 from .request import Sample, Support
 
@@ -102,8 +102,19 @@ class Unchecked(BaseModel):
     reason: str = Field(description="Why it wasn't checked.", examples=["small_talk"])
 
 
-class Fact(BaseModel):
-    """One fact of the response, and how far the evidence bears it out."""
+class Fact(Model):
+    """One fact of the response, and how far the evidence bears it out.
+
+    Attributes:
+        text: The fact, as plain text.
+        uncertainty: From 0 (supported) to 1. None means no verdict, so treat it as unsafe.
+        verdict: "supported", "contradicted", "disputed", "unverified", or None with no score.
+        marks: The words at fault, and what the evidence says instead.
+
+    Example:
+        for fact in result.facts:
+            print(fact.verdict, fact.text, [(mark.text, mark.expected) for mark in fact.marks])
+    """
 
     text: str = Field(description="The fact, as plain text.")
     span: tuple[int, int] | None = Field(
@@ -246,8 +257,22 @@ class Filtered(BaseModel):
     text: str = Field(description="The response without the dropped facts. Empty if none is kept.")
 
 
-class Result(BaseModel):
-    """An answer's scores. Unless `status` is `scored`, every score is null."""
+class Result(Model):
+    """An answer's scores. Unless `status` is `scored`, every score is null.
+
+    In a notebook, it displays as the response with each sentence shaded.
+
+    Attributes:
+        status: "scored", or the reason why the answer wasn't.
+        risk: How likely the answer is to hold at least one wrong fact, from 0 to 1.
+        facts: Each `Fact` of the response, with its own score and verdict.
+        unchecked: The parts of the response that no fact covers, and so no score either.
+        filter: After filtering, the text that is left and the facts that were dropped.
+
+    Example:
+        if result.status == "scored":
+            print(result.risk, [fact.text for fact in result.facts if fact.verdict != "supported"])
+    """
 
     status: Status = Field(description="Whether the answer could be scored, and if not, why.")
     method: Method = Field(description="The score in `uncertainty`.")
