@@ -22,7 +22,7 @@ from planted_errors import Case
 from gauss_uq import Result, Scorer
 from gauss_uq.evaluation.disk_cache import DiskCache
 from gauss_uq.evaluation.metrics import auroc
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.schema import Fact
 
 Outcome = tuple[Case, Result, Result | None]
@@ -102,7 +102,7 @@ def main() -> None:
         def run(case: Case) -> Outcome:
             request = case.request | {"options": options}
             twin = case.flawless and scorer.filter(
-                request | {"response": case.flawless}, max_uncertainty=LINE
+                request | {"response": case.flawless}, max_uncertainty=FLAG_THRESHOLD
             )
             return case, scorer.score(request), twin
 

@@ -62,7 +62,7 @@ class Batch:
         return verdicts.reshape(len(self.readings), -1, 2)
 
     def logits(self, verdicts: np.ndarray, weights: dict) -> np.ndarray:
-        """As `of_fact` does for one fact: `within_one_fact`, and then the weakest part."""
+        """As `of_fact` does for one fact: `cap_part_support`, and then the weakest part."""
         ceiling = 1 - np.maximum.reduceat(verdicts[..., 1], self.starts)
         support = np.minimum(verdicts[..., 0], np.repeat(ceiling, self.sizes, axis=0))
         together = np.stack([support, verdicts[..., 1]], axis=-1)

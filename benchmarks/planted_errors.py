@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gauss_uq import Result
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.schema import Fact
 
 Span = tuple[int, int]
@@ -62,7 +62,7 @@ def overlap(a: Span | None, b: Span) -> int:
 
 
 def is_flagged(fact: Fact) -> bool:
-    return fact.uncertainty is None or fact.uncertainty > LINE
+    return fact.uncertainty is None or fact.uncertainty > FLAG_THRESHOLD
 
 
 def missed(case: Case, result: Result) -> list[Span]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import planted_errors as planted
 import pytest
 
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.retrieval.value_checks import shows_another_value
 
 pytestmark = pytest.mark.default_reader
@@ -19,7 +19,7 @@ def test_case(scorer, case):
     assert [result.response[slice(*piece)] for piece in planted.missed(case, result)] == []
     assert [result.response[slice(*piece)] for piece in planted.blamed(case, result)] == []
     for fact in result.facts:
-        assert bool(fact.marks) == (fact.uncertainty > LINE)
+        assert bool(fact.marks) == (fact.uncertainty > FLAG_THRESHOLD)
         assert all(mark.text == result.response[slice(*mark.span)] for mark in fact.marks)
         supporting = [quote.quote for quote in fact.evidence if quote.verdict == "supported"]
         assert not any(shows_another_value(fact.text, quote) for quote in supporting)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gauss_uq.method.aggregation import LINE, fact_uncertainty, gauss_plus, risk
+from gauss_uq.method.aggregation import FLAG_THRESHOLD, fact_uncertainty, gauss_plus, risk
 
 SUPPORTS, CONTRADICTS, SILENT = [1.0, 0.0], [0.0, 1.0], [0.0, 0.0]
 seeds, sizes = st.integers(0, 2**32 - 1), st.integers(1, 8)
@@ -22,11 +22,11 @@ def score(*verdicts):
 @pytest.mark.parametrize("count", [1, 2, 3, 5, 10, 20, 50])
 def test_the_line_means_the_same_with_any_number_of_references(count):
     assert score(*[SUPPORTS] * count) < 0.1
-    assert LINE + 0.1 < score(*[SILENT] * count) < score(*[CONTRADICTS] * count)
+    assert FLAG_THRESHOLD + 0.1 < score(*[SILENT] * count) < score(*[CONTRADICTS] * count)
     assert score(*[CONTRADICTS] * count) > 0.9
-    assert score(*[SUPPORTS, SILENT, SILENT] * count) < LINE
-    assert score(*[SUPPORTS] * 3 * count, *[CONTRADICTS] * count) < LINE
-    assert score(*[SUPPORTS] * count, *[CONTRADICTS] * 2 * count) > LINE
+    assert score(*[SUPPORTS, SILENT, SILENT] * count) < FLAG_THRESHOLD
+    assert score(*[SUPPORTS] * 3 * count, *[CONTRADICTS] * count) < FLAG_THRESHOLD
+    assert score(*[SUPPORTS] * count, *[CONTRADICTS] * 2 * count) > FLAG_THRESHOLD
 
 
 @given(seeds, sizes)
@@ -51,8 +51,8 @@ def test_the_graphs_move_no_fact_across_the_line(seed, facts, references, simila
     rng, verdicts = np.random.default_rng(seed), random_verdicts(seed, facts, references)
     distances, neighbours = rng.random((facts, references)), rng.dirichlet([1] * facts, facts)
     scores, own = gauss_plus(verdicts, distances, neighbours, similarity, smoothing)
-    is_over = (fact_uncertainty(verdicts) > LINE).tolist()
-    assert (scores > LINE).tolist() == (own > LINE).tolist() == is_over
+    is_over = (fact_uncertainty(verdicts) > FLAG_THRESHOLD).tolist()
+    assert (scores > FLAG_THRESHOLD).tolist() == (own > FLAG_THRESHOLD).tolist() == is_over
     np.testing.assert_array_equal(
         gauss_plus(verdicts, distances, neighbours, similarity, 0)[0], own
     )

@@ -12,7 +12,7 @@ from gauss_uq.errors import UndefinedMetricError
 from gauss_uq.evaluation import metrics
 from gauss_uq.evaluation.series import settled
 from gauss_uq.evaluation.weighted_metrics import Floats, ratio
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.schema import Result
 
 Span = tuple[int, int]
@@ -34,7 +34,7 @@ def span_figures(pairs: Sequence[Spanned]) -> dict[str, float | None]:
 
 def is_called_wrong(result: Result) -> bool:
     """A refusal, or an answer with no claim, is called right. One that got no risk never is."""
-    return result.status not in CLAIMLESS and (result.risk is None or result.risk > LINE)
+    return result.status not in CLAIMLESS and (result.risk is None or result.risk > FLAG_THRESHOLD)
 
 
 def wrong_facts(result: Result, wrong_spans: Sequence[Span]) -> list[bool | None]:
@@ -96,7 +96,7 @@ def _precision_and_recall(
 
 def _tally(result: Result, wrong_spans: Sequence[Span]) -> list[int]:
     is_called, is_wrong = is_called_wrong(result), bool(wrong_spans)
-    flagged = (fact for fact in result.facts if (fact.uncertainty or 0) > LINE)
+    flagged = (fact for fact in result.facts if (fact.uncertainty or 0) > FLAG_THRESHOLD)
     marked = _characters(mark.span for fact in flagged for mark in fact.marks)
     wrong = _characters(wrong_spans)
     of_answer = [is_called and is_wrong, is_called, is_wrong, 1]

@@ -14,7 +14,7 @@ from gauss_uq.method.graphs import affinity
 from gauss_uq.method.verdicts import is_missing
 
 # A fact that scores above this is flagged: the references don't support it.
-LINE = 0.5
+FLAG_THRESHOLD = 0.5
 
 
 def fact_features(verdicts: Floats) -> dict[str, Floats]:
@@ -53,13 +53,13 @@ def fact_uncertainty(verdicts: Floats) -> Floats:
 
     >>> supported, silent, contradicted = [1.0, 0.0], [0.0, 0.0], [0.0, 1.0]
     >>> h = fact_uncertainty(np.array([[supported] * 3, [silent] * 3, [contradicted] * 3]))
-    >>> bool(h[0] < LINE < h[1] < h[2])
+    >>> bool(h[0] < FLAG_THRESHOLD < h[1] < h[2])
     True
     """
     return np.where(is_missing(verdicts).all(axis=1), 1.0, expit(fact_logits(verdicts)))
 
 
-def within_one_fact(parts: Floats) -> Floats:
+def cap_part_support(parts: Floats) -> Floats:
     """Cap each part's support, so that a reference that denies one part of a fact supports none.
 
         e'[p,r] = min(e[p,r], 1 − max over q of c[q,r])

@@ -22,7 +22,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import expit
 
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.method.arrays import Floats
 from gauss_uq.models.document_features import (
     FOCUS_IS_NULL,
@@ -90,8 +90,10 @@ class DocumentHead:
         clash = np.array(max(match.clash for match in lookup.matches))
         support, against = overrule(np.array([1 - wrong, wrong * contradiction]), clash).tolist()
         wrong, contradiction = 1 - support, against / max(1 - support, 1e-9)
-        if wrong > LINE:
-            wrong = LINE + (wrong - LINE) * (_FOR_SILENCE + (1 - _FOR_SILENCE) * contradiction)
+        if wrong > FLAG_THRESHOLD:
+            wrong = FLAG_THRESHOLD + (wrong - FLAG_THRESHOLD) * (
+                _FOR_SILENCE + (1 - _FOR_SILENCE) * contradiction
+            )
         return Judgement(wrong, contradiction, expit(words))
 
     def logits(self, words: Matrix, whole: Matrix, states: Matrix) -> tuple[Floats, Floats]:

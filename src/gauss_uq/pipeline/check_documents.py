@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.models.document_head import Judgement
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.anchor_fact import AnchorFact
@@ -110,7 +110,7 @@ def _disputes(
         if found is not None and not math.isnan(found[1].uncertainty):
             by_clause[key].append(found)
     for (number, _), heard in by_clause.items():
-        for backing in (each for each in heard if each[1].uncertainty <= LINE):
+        for backing in (each for each in heard if each[1].uncertainty <= FLAG_THRESHOLD):
             against = [
                 each
                 for each in heard

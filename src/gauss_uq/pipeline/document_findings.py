@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.models.document_head import Judgement
 from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.document_marks import blamed_clauses, mark_statement
@@ -30,7 +30,7 @@ def of_statement(
 ) -> DocumentFinding:
     if math.isnan(judgement.uncertainty):
         return _UNJUDGED
-    is_flagged = judgement.uncertainty > LINE
+    is_flagged = judgement.uncertainty > FLAG_THRESHOLD
     blamed = blamed_clauses(lookup, judgement) if is_flagged else []
     against = contradicting(lookup, blamed[0]) if is_flagged and judgement.is_contradicted else []
     if against and lookup.index.segments[against[0]].literal == "null":

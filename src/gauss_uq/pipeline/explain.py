@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.method.scores import AnchorScores
 from gauss_uq.pipeline.evidence import NO_QUOTE
 from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
@@ -65,7 +65,7 @@ def _verdict(own_uncertainty: float, verdicts: list[Verdict | None]) -> FactVerd
     """A fact over the line is never `supported`, and one under it is never `contradicted`."""
     backing, against = verdicts.count("supported"), verdicts.count("contradicted")
     is_split = backing and against and 2 * min(backing, against) >= max(backing, against)
-    if own_uncertainty <= LINE:
+    if own_uncertainty <= FLAG_THRESHOLD:
         return "disputed" if is_split or against > backing else "supported"
     if is_split or 0 < against < backing:
         return "disputed"
@@ -75,7 +75,7 @@ def _verdict(own_uncertainty: float, verdicts: list[Verdict | None]) -> FactVerd
 def _marks(judged: ReferenceVerdicts, fact: int, uncertainty: float | None) -> list[Mark]:
     """A flagged fact in which no word stands out is marked whole."""
     anchor, span = judged.anchor, judged.anchor.spans[fact]
-    if span is None or uncertainty is None or uncertainty <= LINE:
+    if span is None or uncertainty is None or uncertainty <= FLAG_THRESHOLD:
         return []
     marks = {mark.span: mark for mark in anchor.marks[fact]} if anchor.marks else {}
     whole = Mark(span=span, text=anchor.response[slice(*span)])

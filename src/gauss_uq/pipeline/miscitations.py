@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from gauss_uq.method.aggregation import LINE
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.models.document_head import Judgement
 from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.documents import Corpus
@@ -49,7 +49,7 @@ def find_miscitations(
     for statement, found in zip(
         citing, check([(s, (*cited[s.fact],)) for s in citing]), strict=True
     ):
-        if found is None or found[1].uncertainty > LINE:
+        if found is None or found[1].uncertainty > FLAG_THRESHOLD:
             failed.add(statement.fact)
         else:
             lookup = found[0]
@@ -67,7 +67,7 @@ def find_miscitations(
     for fact in failed:
         used[fact].clear()
     for (clause, (document,)), found in zip(alone, check(alone), strict=True):
-        if found is not None and not found[1].uncertainty > LINE:
+        if found is not None and not found[1].uncertainty > FLAG_THRESHOLD:
             used[clause.fact].add(document)
     for fact, numbers in cited.items():
         idle = [number for at, number in numbers.items() if at not in used[fact]]

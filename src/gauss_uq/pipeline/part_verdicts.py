@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gauss_uq.method.aggregation import LINE, fact_uncertainty, within_one_fact
+from gauss_uq.method.aggregation import FLAG_THRESHOLD, cap_part_support, fact_uncertainty
 from gauss_uq.method.arrays import Floats
 from gauss_uq.models.head import UNREAD, clashes_of, head_verdicts, overrule, pair_features
 from gauss_uq.models.local import NliJudge
@@ -82,9 +82,9 @@ def of_fact(parts: Sequence[Verdicts]) -> Verdicts:
     if len(parts) == 1:
         return parts[0]
     alone = np.stack([part.probabilities for part in parts])
-    together = within_one_fact(alone)
+    together = cap_part_support(alone)
     weakest = int(fact_uncertainty(together).argmax())
     scores = fact_uncertainty(alone)
-    blamed = [p for p, score in zip(parts, scores, strict=True) if score > LINE]
+    blamed = [p for p, score in zip(parts, scores, strict=True) if score > FLAG_THRESHOLD]
     marks = [each for part in blamed or [parts[int(scores.argmax())]] for each in part.marks]
     return Verdicts(together[weakest], parts[weakest].quotes, marks)
