@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from gauss_uq.method.aggregation import LINE
-from gauss_uq.method.scores import Comparison
+from gauss_uq.method.aggregation import FLAG_THRESHOLD
+from gauss_uq.method.scores import AnchorScores
 from gauss_uq.pipeline.evidence import NO_QUOTE
 from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
+from gauss_uq.render.wording import counted
 from gauss_uq.schema import (
     Coupling,
     Details,
@@ -21,18 +22,17 @@ from gauss_uq.schema import (
     Verdict,
 )
 from gauss_uq.schema.fields import METHODS
-from gauss_uq.schema.reading import counted
 
 FEW_SAMPLES = 3
 _QUOTES_PER_VERDICT = 2
 _LONGEST_QUOTE = 500
 
 
-def explain_facts(judged: ReferenceVerdicts, comparison: Comparison | None) -> list[Fact]:
+def explain_facts(judged: ReferenceVerdicts, comparison: AnchorScores | None) -> list[Fact]:
     return [_fact(judged, comparison, index) for index in range(len(judged.anchor.facts))]
 
 
-def _fact(judged: ReferenceVerdicts, comparison: Comparison | None, index: int) -> Fact:
+def _fact(judged: ReferenceVerdicts, comparison: AnchorScores | None, index: int) -> Fact:
     scores: dict[str, float | None] = dict.fromkeys(METHODS)
     own_uncertainty = None
     if comparison is not None and judged.has_verdict[index]:
@@ -65,7 +65,7 @@ def _verdict(own_uncertainty: float, verdicts: list[Verdict | None]) -> FactVerd
     """A fact over the line is never `supported`, and one under it is never `contradicted`."""
     backing, against = verdicts.count("supported"), verdicts.count("contradicted")
     is_split = backing and against and 2 * min(backing, against) >= max(backing, against)
-    if own_uncertainty <= LINE:
+    if own_uncertainty <= FLAG_THRESHOLD:
         return "disputed" if is_split or against > backing else "supported"
     if is_split or 0 < against < backing:
         return "disputed"
@@ -75,7 +75,7 @@ def _verdict(own_uncertainty: float, verdicts: list[Verdict | None]) -> FactVerd
 def _marks(judged: ReferenceVerdicts, fact: int, uncertainty: float | None) -> list[Mark]:
     """A flagged fact in which no word stands out is marked whole."""
     anchor, span = judged.anchor, judged.anchor.spans[fact]
-    if span is None or uncertainty is None or uncertainty <= LINE:
+    if span is None or uncertainty is None or uncertainty <= FLAG_THRESHOLD:
         return []
     marks = {mark.span: mark for mark in anchor.marks[fact]} if anchor.marks else {}
     whole = Mark(span=span, text=anchor.response[slice(*span)])
@@ -127,7 +127,7 @@ def explain_gaps(judged: ReferenceVerdicts) -> Iterator[ResultWarning]:
         )
 
 
-def explain_details(judged: ReferenceVerdicts, comparison: Comparison | None) -> Details | None:
+def explain_details(judged: ReferenceVerdicts, comparison: AnchorScores | None) -> Details | None:
     include = judged.evidence.include
     if not include:
         return None
@@ -164,7 +164,7 @@ def _support(judged: ReferenceVerdicts, fact: int, position: int) -> Support:
     return SupportVerdict(supported=min(supported, 1.0), contradicted=min(contradicted, 1.0))
 
 
-def _coupling(judged: ReferenceVerdicts, comparison: Comparison, reference: int) -> Coupling:
+def _coupling(judged: ReferenceVerdicts, comparison: AnchorScores, reference: int) -> Coupling:
     # `gen_binary` aligns nothing, so it shows the paper's alignment, which uses the same verdicts.
     method = "gauss_plus" if judged.options.method == "gauss_plus" else "gauss"
     alignment = comparison.alignments[method][reference]

@@ -1,12 +1,13 @@
 """What scoring and filtering return."""
 
+from importlib import import_module
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from gauss_uq.schema.fields import Method
-from gauss_uq.schema.options import UsedOptions
-from gauss_uq.schema.request import Sample, Support
+from .fields import Method, Model
+from .options import UsedOptions
+from .request import Sample, Support
 
 Status = Literal["scored", "abstained", "no_claims", "insufficient_samples"]
 Verdict = Literal["supported", "contradicted", "not_mentioned"]
@@ -101,8 +102,19 @@ class Unchecked(BaseModel):
     reason: str = Field(description="Why it wasn't checked.", examples=["small_talk"])
 
 
-class Fact(BaseModel):
-    """One fact of the response, and how far the evidence bears it out."""
+class Fact(Model):
+    """One fact of the response, and how far the evidence bears it out.
+
+    Attributes:
+        text: The fact, as plain text.
+        uncertainty: From 0 (supported) to 1. None means no verdict, so treat it as unsafe.
+        verdict: "supported", "contradicted", "disputed", "unverified", or None with no score.
+        marks: The words at fault, and what the evidence says instead.
+
+    Example:
+        for fact in result.facts:
+            print(fact.verdict, fact.text, [(mark.text, mark.expected) for mark in fact.marks])
+    """
 
     text: str = Field(description="The fact, as plain text.")
     span: tuple[int, int] | None = Field(
@@ -245,8 +257,22 @@ class Filtered(BaseModel):
     text: str = Field(description="The response without the dropped facts. Empty if none is kept.")
 
 
-class Result(BaseModel):
-    """An answer's scores. Unless `status` is `scored`, every score is null."""
+class Result(Model):
+    """An answer's scores. Unless `status` is `scored`, every score is null.
+
+    In a notebook, it displays as the response with each sentence shaded.
+
+    Attributes:
+        status: "scored", or the reason why the answer wasn't.
+        risk: How likely the answer is to hold at least one wrong fact, from 0 to 1.
+        facts: Each `Fact` of the response, with its own score and verdict.
+        unchecked: The parts of the response that no fact covers, and so no score either.
+        filter: After filtering, the text that is left and the facts that were dropped.
+
+    Example:
+        if result.status == "scored":
+            print(result.risk, [fact.text for fact in result.facts if fact.verdict != "supported"])
+    """
 
     status: Status = Field(description="Whether the answer could be scored, and if not, why.")
     method: Method = Field(description="The score in `uncertainty`.")
@@ -287,8 +313,7 @@ class Result(BaseModel):
     details: Details | None = Field(None, description="With `include`.")
     filter: Filtered | None = Field(None, description="From `/filter`.")
 
-    def _repr_html_(self) -> str:
-        """In a notebook, the response with each sentence shaded."""
-        from gauss_uq.schema.notebook import result_html
-
-        return result_html(self)
+    def _repr_html_(self) -> str | None:
+        """What a notebook shows. The enclosing package supplies the renderer, if it has one."""
+        render = getattr(import_module("..", __package__), "_result_html", None)
+        return None if render is None else render(self)
