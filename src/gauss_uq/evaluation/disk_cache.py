@@ -3,11 +3,12 @@
 import os
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
+
+import tenacity
 
 from gauss_uq.errors import InvalidFileError
 
@@ -75,15 +76,13 @@ class DiskCache:
 
     def _use_write_ahead_log(self) -> None:
         # SQLite doesn't wait for a busy file when it changes the journal mode.
-        deadline = time.monotonic() + _BUSY_SECONDS
-        while True:
-            try:
-                self._db.execute("PRAGMA journal_mode = WAL")
-                break
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_is_busy),
+            stop=tenacity.stop_after_delay(_BUSY_SECONDS),
+            wait=tenacity.wait_fixed(0.01),
+            reraise=True,
+        )
+        retrying(self._db.execute, "PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = NORMAL")
 
     @contextmanager
@@ -96,3 +95,10 @@ class DiskCache:
                 raise InvalidFileError(
                     f"Can't use {self.path} as a cache: {cause}. Choose another file."
                 ) from None
+
+
+def _is_busy(error: BaseException) -> bool:
+    return (
+        isinstance(error, sqlite3.OperationalError)
+        and error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    )

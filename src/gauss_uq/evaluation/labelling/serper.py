@@ -5,9 +5,13 @@ import math
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import httpx
+import tenacity
+from httpx_retries import Retry
 
 from gauss_uq.cache import cache_key
 from gauss_uq.errors import SettingsError, UnauthorizedError, UnavailableError
@@ -52,32 +56,43 @@ class Serper:
         self._http.close()
 
     def _fetch(self, query: str, run: Run) -> dict[str, Any]:
-        pause, cause = 0.0, ""
-        for attempt in range(_ATTEMPTS):
-            _wait(pause, run)
-            pause = _FIRST_PAUSE * 2**attempt
-            try:
-                reply = self._http.post(self._url, json={"q": query, "num": _RESULTS})
-            except httpx.RequestError as error:
-                cause = f"Serper can't be reached ({type(error).__name__})."
-                continue
-            if reply.status_code != 429 and not reply.is_server_error:
-                return _read(reply)
-            cause = f"Serper answered {reply.status_code}."
-            pause = _retry_after(reply, pause)
-        raise SearchFailedError(cause)
+        run.check()
+        # Not a retrying transport: its pauses can't be canceled, and it turns off HTTPS_PROXY.
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(httpx.HTTPError),
+            stop=tenacity.stop_after_attempt(_ATTEMPTS),
+            wait=_pause,
+            sleep=partial(_sleep, run=run),
+            reraise=True,
+        )
+        try:
+            return _read(retrying(self._post, query))
+        except httpx.HTTPStatusError as error:
+            raise SearchFailedError(f"Serper answered {error.response.status_code}.") from None
+        except httpx.RequestError as error:
+            raise SearchFailedError(f"Serper can't be reached ({type(error).__name__}).") from None
+
+    def _post(self, query: str) -> httpx.Response:
+        reply = self._http.post(self._url, json={"q": query, "num": _RESULTS})
+        if reply.status_code == 429 or reply.is_server_error:
+            reply.raise_for_status()
+        return reply
 
 
-def _wait(seconds: float, run: Run) -> None:
+def _pause(state: tenacity.RetryCallState) -> float:
+    error = state.outcome and state.outcome.exception()
+    if isinstance(error, httpx.HTTPStatusError):
+        with suppress(KeyError, ValueError):
+            asked = Retry().parse_retry_after(error.response.headers["retry-after"])
+            return min(asked, _LONGEST_PAUSE)
+    return tenacity.wait_exponential(_FIRST_PAUSE)(state)
+
+
+def _sleep(seconds: float, run: Run) -> None:
     run.check()
     for _ in range(math.ceil(seconds / 0.1)):
         time.sleep(0.1)
         run.check()
-
-
-def _retry_after(reply: httpx.Response, default: float) -> float:
-    seconds = reply.headers.get("retry-after", "")
-    return min(float(seconds), _LONGEST_PAUSE) if seconds.isdecimal() else default
 
 
 def _read(reply: httpx.Response) -> dict[str, Any]:
