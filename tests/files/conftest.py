@@ -8,10 +8,10 @@ from gauss_uq.files import read_rows
 def read(tmp_path):
     """Write text or bytes to a file, and read its rows."""
 
-    def write_and_read(content, name="rows.csv"):
+    def write_and_read(content, name="rows.csv", **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_rows(path))
+        return list(read_rows(path, **options))
 
     return write_and_read
 

@@ -6,16 +6,17 @@ def test_lines_are_counted_through_titles_gaps_and_tall_cells(read):
     assert [(row.line, row.request["query"]) for row in rows] == [(4, "one\n\nthree"), (8, "two")]
 
 
-def test_an_unclosed_quote_does_not_swallow_the_rows_below(read):
+def test_an_unclosed_quote_does_not_swallow_the_rows_below_unannounced(read):
     for last in ("c,plain", 'c,"quoted"'):
-        rows = read(f'id,query\na,"never closed\nb,fine\n{last}\n')
-        assert [(type(row), row.line) for row in rows] == [(BadRow, 2), (Row, 3), (Row, 4)]
-        assert "isn't closed" in rows[0].message
+        rows = read(f'id,query\nz,fine\na,"never closed\nb,fine\n{last}\n')
+        assert [(type(row), row.line) for row in rows] == [(Row, 2), (BadRow, 3)]
+        assert "isn't closed" in rows[1].message
+        assert "Nothing after this row was read" in rows[1].message
 
 
 def test_the_rest_of_a_broken_cell_is_not_taken_for_a_row(read):
     rows = read('query,id\n"He said "no" and\nwent home\nWhy?,b\n')
-    assert [type(row) for row in rows] == [BadRow, BadRow, Row]
+    assert [type(row) for row in rows] == [BadRow]
 
 
 def test_an_unquoted_separator_is_refused(read):
@@ -27,6 +28,11 @@ def test_an_unquoted_separator_is_refused(read):
 def test_tsv_without_quoting_keeps_its_quotes(read):
     [row] = read('id\tquery\na\t"Emma" is by whom?\n', "rows.tsv")
     assert row.request == {"query": '"Emma" is by whom?'}
+
+
+def test_tsv_goes_on_after_a_row_with_bare_quotes(read):
+    rows = read('\nid\tquery\na\t"Emma" is by whom?\nb\t"two\nlines"\nc\tWhy?\n', "rows.tsv")
+    assert [(row.line, row.id) for row in rows] == [(3, "a"), (4, "b"), (6, "c")]
 
 
 def test_a_huge_cell(read):

@@ -31,9 +31,15 @@ def test_a_bad_line_costs_only_itself_wherever_it_stands(read, line, cause):
 
 
 def test_a_bad_item_of_an_array_costs_only_itself(read):
-    rows = read(f'[\n{GOOD},\n{{"query":\n oops}},\n7,\n[1],\n{GOOD}\n]', "rows.json")
-    assert kinds(rows) == [(Row, 2), (BadRow, 3), (BadRow, 5), (BadRow, 6), (Row, 7)]
-    assert "line 4, column 2" in rows[1].message
+    twice, huge = '{"id": 1, "id": 2}', '{"id": ' + "1" * 5000 + "}"
+    rows = read(f"\n[\n{GOOD},\n{twice},\n7,\n[1],\n{huge},\n{GOOD}\n]", "rows.json")
+    assert kinds(rows) == [(Row, 3), *((BadRow, line) for line in (4, 5, 6, 7)), (Row, 8)]
+
+
+def test_broken_syntax_ends_an_array_and_says_so(read):
+    rows = read(f'[\n{GOOD},\n{{"query":\n oops}},\n{GOOD}\n]', "rows.json")
+    assert kinds(rows) == [(Row, 2), (BadRow, 3)]
+    assert "line 4, column 2. Nothing after this row was read." in rows[1].message
 
 
 @pytest.mark.parametrize("rest", ["", ",", ', {"query": "Wh'])
@@ -51,7 +57,7 @@ def test_one_pretty_request(read, indent):
 
 
 @pytest.mark.parametrize("padding", ["", "x"])
-def test_an_escape_may_straddle_two_pieces_of_a_long_line(read, padding):
+def test_a_long_line_of_escapes(read, padding):
     requests = [{"query": padding + '"' * 40_000 + "}]"}, {"query": "next"}]
     assert [row.request for row in read(json.dumps(requests), "rows.json")] == requests
     lines = "\n".join(map(json.dumps, requests))

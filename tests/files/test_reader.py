@@ -96,21 +96,21 @@ def test_the_first_accent_may_come_late_in_a_long_file(read, encoding):
     assert [row.request["query"] for row in rows] == [text.strip() for text in texts]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
-def test_the_first_accent_may_come_late_in_a_pipe(monkeypatch, encoding):
+@pytest.mark.parametrize(("encoding", "named"), [("cp1252", "cp1252"), ("utf-8", None)])
+def test_the_first_accent_may_come_late_in_a_pipe(monkeypatch, encoding, named):
     out, into = os.pipe()
     with os.fdopen(out) as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
         with os.fdopen(into, "wb", buffering=0) as writer:
             writer.write(b'{"query": "Who?"}\n')
-            rows = read_rows("-")
+            rows = read_rows("-", named)
             assert next(rows).request == {"query": "Who?"}
             writer.write('{"query": "Zoë’s café"}\n'.encode(encoding))
         assert [row.request for row in rows] == [{"query": "Zoë’s café"}]
 
 
 def test_a_damaged_row_does_not_garble_the_accents_of_the_others(read):
-    rows = read("query\nZoë’s café\n".encode() + b"bad \xff\n")
+    rows = read("query\nZoë’s café\n".encode() + b"bad \xff\n", encoding="utf-8")
     assert rows[0].request == {"query": "Zoë’s café"}
     assert "UTF-8" in rows[1].message
 
@@ -118,13 +118,12 @@ def test_a_damaged_row_does_not_garble_the_accents_of_the_others(read):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("北京是中国的首都。" * 300, "utf-16-le"),
-        ("北京是中国的首都。" * 300, "utf-16-be"),
-        ("Café \x1b[31m\x01\x02\x03 ok", "cp1252"),
+        ("北京是中国的首都。" * 300, "utf-16"),
         ("Café \x1b[31m\x01\x02\x00 ok", "utf-8"),
+        ('<meta charset="windows-1252"> Café', "utf-8"),
         ("Er sagt „Fuß“ für Füße.", "cp1252"),  # ß“ happens to be valid UTF-8
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_unusual_text_does_not_hide_the_encoding(read, text, encoding):
     [row] = read(f"query\n{text}\n".encode(encoding))
@@ -167,13 +166,12 @@ def test_a_folder_and_a_missing_file(tmp_path):
         list(read_rows(tmp_path / "missing.csv"))
 
 
-@pytest.mark.parametrize("name", ["big.json", "big.jsonl", "big.csv"])
+@pytest.mark.parametrize("name", ["big.jsonl", "big.csv"])
 def test_a_long_file_is_streamed(tmp_path, name):
     objects = [{"query": "word " * 4000}] * 400
     path = tmp_path / name
     path.write_text(
         {
-            ".json": json.dumps(objects),
             ".jsonl": "\n".join(map(json.dumps, objects)),
             ".csv": "query\n" + "\n".join(o["query"] for o in objects),
         }[path.suffix]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gauss_uq.cli.batch.flags import Concurrency, File
+from gauss_uq.cli.batch.flags import Concurrency, Encoding, File
 from gauss_uq.cli.labelled import flags as shared
 from gauss_uq.cli.model_flags import ModelFlags, with_model_flags
 
@@ -37,6 +37,8 @@ def calibrate(
     write_labels: shared.WriteLabels = None,
     cache: shared.CacheFile = None,
     concurrency: Concurrency = None,
+    encoding: Encoding = None,
+    documents_encoding: shared.DocumentsEncoding = None,
     *,
     flags: ModelFlags,
 ) -> None:
@@ -60,7 +62,17 @@ def calibrate(
     for rate in rates:
         answers_needed(rate)  # refuses an impossible rate before any work is done
     reading = shared.Reading(
-        file, split, limit, documents, serper, write_labels, cache, concurrency, flags
+        file,
+        split,
+        limit,
+        documents,
+        serper,
+        write_labels,
+        cache,
+        concurrency,
+        flags,
+        encoding,
+        documents_encoding,
     )
     study = run_study(reading, [Variant()], [output], in_full=False)
     # Leaving out the answers that nothing bears out would make the thresholds too lenient.

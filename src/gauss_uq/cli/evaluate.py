@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gauss_uq.cli.batch.flags import Concurrency, File
+from gauss_uq.cli.batch.flags import Concurrency, Encoding, File
 from gauss_uq.cli.labelled import flags as shared
 from gauss_uq.cli.model_flags import ModelFlags, with_model_flags
 
@@ -50,6 +50,8 @@ def evaluate(
     write_labels: shared.WriteLabels = None,
     cache: shared.CacheFile = None,
     concurrency: Concurrency = None,
+    encoding: Encoding = None,
+    documents_encoding: shared.DocumentsEncoding = None,
     *,
     flags: ModelFlags,
 ) -> None:
@@ -71,7 +73,17 @@ def evaluate(
     if against is not None:
         check_against(against, [v.score_name(score) for v in variants for score in v.scores])
     reading = shared.Reading(
-        file, split, limit, documents, serper, write_labels, cache, concurrency, flags
+        file,
+        split,
+        limit,
+        documents,
+        serper,
+        write_labels,
+        cache,
+        concurrency,
+        flags,
+        encoding,
+        documents_encoding,
     )
     report, figures = output / "report.html", output / "evaluation.json"
     if output.suffix in (".html", ".json") and not output.is_dir():

@@ -38,6 +38,7 @@ def filter(
     concurrency: shared.Concurrency = None,
     fail_risk_above: shared.FailRiskAbove = None,
     fail_unchecked_above: shared.FailUncheckedAbove = None,
+    encoding: shared.Encoding = None,
     *,
     flags: ModelFlags,
 ) -> None:
@@ -74,5 +75,6 @@ def filter(
         given,
         fail_risk_above,
         fail_unchecked_above,
+        encoding,
     )
     raise typer.Exit(run_batch(batch))

@@ -61,6 +61,7 @@ _add(
     score,
     "gauss-uq score examples/request.json",
     "gauss-uq score answers.csv --samples 5 --output results.csv",
+    "gauss-uq score answers.csv --encoding cp1250",
     "gauss-uq score answers.jsonl --fail-above 0.4 --url http://127.0.0.1:8000",
     "gauss-uq score answers.jsonl --fail-risk-above 0.8 --fail-unchecked-above 0.5",
     "gauss-uq score chats.jsonl --documents-from tool,system",

@@ -17,6 +17,7 @@ def score(
     concurrency: shared.Concurrency = None,
     fail_risk_above: shared.FailRiskAbove = None,
     fail_unchecked_above: shared.FailUncheckedAbove = None,
+    encoding: shared.Encoding = None,
     *,
     flags: ModelFlags,
 ) -> None:
@@ -39,5 +40,6 @@ def score(
         None,
         fail_risk_above,
         fail_unchecked_above,
+        encoding,
     )
     raise typer.Exit(run_batch(batch))

@@ -70,12 +70,19 @@ class Study:
         return [(each.result, each.wrong_spans) for each in found if each.wrong_spans is not None]
 
 
-def choose_rows(source: Path | str, split: str | None, limit: int | None) -> list[Row | BadRow]:
+def choose_rows(
+    source: Path | str,
+    split: str | None,
+    limit: int | None,
+    *,
+    encoding: str | None = None,
+    on_note: Callable[[str], None] = lambda note: None,
+) -> list[Row | BadRow]:
     """The first `limit` rows of the split. A bad row's split is unknown, so it always counts."""
     chosen: list[Row | BadRow] = []
     splits = set()
     readable = 0
-    for row in read_rows(source):
+    for row in read_rows(source, encoding, on_note=on_note):
         if isinstance(row, Row):
             splits.add(row.split)
             if split not in (None, row.split):

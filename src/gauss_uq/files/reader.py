@@ -1,7 +1,7 @@
 """The one reader behind every command that takes a file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -9,11 +9,10 @@ from pathlib import Path
 from gauss_uq.errors import InvalidFileError
 from gauss_uq.files.assemble import assemble
 from gauss_uq.files.delimited import delimited_records
-from gauss_uq.files.json_records import json_records, whole_lines
+from gauss_uq.files.json_records import json_records
 from gauss_uq.files.rows import BadRow, Record, Row
-from gauss_uq.files.source import STDIN, as_text, open_bytes
+from gauss_uq.files.source import ENCODING_HINT, STDIN, as_text, check_encoding, open_bytes
 
-_PIECE_CHARS = 2**16
 _ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file; save it as xlsx or CSV",
@@ -24,16 +23,34 @@ _OTHER_FORMATS = {
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{\]]|$))')
 
 
-def read_rows(source: Path | str) -> Iterator[Row | BadRow]:
-    """Stream the rows of a JSON, JSON Lines, CSV, TSV or xlsx file; `-` is standard input.
+def read_rows(
+    source: Path | str,
+    encoding: str | None = None,
+    *,
+    on_note: Callable[[str], None] = lambda note: None,
+) -> Iterator[Row | BadRow]:
+    """Stream the rows of a JSON, JSON Lines, CSV, TSV or xlsx file.
+
+    Args:
+        source: The file's path, or `-` for standard input.
+        encoding: A text file's encoding. UTF-8, UTF-16 and Windows-1252 need none.
+        on_note: Called with a sentence for the user if the encoding is a guess.
 
     Raises:
         InvalidFileError: The file as a whole can't be read, or has no row.
+
+    Example:
+        rows = list(read_rows("answers.csv", encoding="cp1250"))
     """
+    check_encoding(encoding)
     name = "standard input" if str(source) == STDIN else str(source)
+    note = (
+        f"{name} isn't valid UTF-8, so it is read as Windows-1252. If that is wrong, give "
+        "--encoding."
+    )
     try:
         record = None
-        for record in _records(source):
+        for record in _records(source, encoding, partial(on_note, note)):
             yield assemble(record) if isinstance(record, Record) else record
         if record is None:
             raise InvalidFileError("it has no rows.")
@@ -42,10 +59,13 @@ def read_rows(source: Path | str) -> Iterator[Row | BadRow]:
     except OSError as error:
         raise InvalidFileError(f"Can't read {name}: {error.strerror}.") from None
     except UnicodeError:
-        raise InvalidFileError(f"Can't read {name}: it is cut short, or isn't text.") from None
+        cause = f"it is cut short, or isn't {encoding or 'Unicode'} text"
+        raise InvalidFileError(f"Can't read {name}: {cause}. {ENCODING_HINT}") from None
 
 
-def _records(source: Path | str) -> Iterator[Record | BadRow]:
+def _records(
+    source: Path | str, encoding: str | None, on_guess: Callable[[], None]
+) -> Iterator[Record | BadRow]:
     with open_bytes(source) as stream:
         start = stream.peek(4)
         for magic, remedy in _OTHER_FORMATS.items():
@@ -56,19 +76,17 @@ def _records(source: Path | str) -> Iterator[Record | BadRow]:
 
             yield from workbook_records(stream)
             return
-        with as_text(stream) as text:
-            # In pieces, since a JSON array is often one line as long as the file.
-            pieces = iter(partial(text.readline, _PIECE_CHARS), "")
-            yield from _text_records(pieces, Path(source).suffix.lower())
+        with as_text(stream, encoding, on_guess) as text:
+            # Files that were joined have a byte order mark at the start of each.
+            lines = (line.lstrip("\ufeff") for line in text)
+            yield from _text_records(lines, Path(source).suffix.lower())
 
 
-def _text_records(pieces: Iterator[str], suffix: str) -> Iterator[Record | BadRow]:
-    head = []
-    for piece in pieces:
-        head.append(piece)
-        if not piece.strip():
+def _text_records(lines: Iterator[str], suffix: str) -> Iterator[Record | BadRow]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
             continue
-        if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(piece):
-            return json_records(chain(head, pieces))
-        return delimited_records(whole_lines(chain(head, pieces)), suffix)
+        if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(line):
+            return json_records(chain([line], lines), number)
+        return delimited_records(chain([line], lines), number, suffix)
     raise InvalidFileError("it is empty.")

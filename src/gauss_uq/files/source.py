@@ -1,28 +1,25 @@
 """Open a file or standard input, as bytes and as text."""
 
-import codecs
 import io
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
+
+import chardet
 
 from gauss_uq.errors import InvalidFileError
 
 STDIN = "-"
-NOT_TEXT = "has bytes that don't fit the file's encoding; save the file as UTF-8."
+ENCODING_HINT = "Name its encoding with --encoding, or save it as UTF-8."
+NOT_TEXT = f"has bytes that don't fit the encoding that the file was read in. {ENCODING_HINT}"
 
 _BLOCK = 2**16
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Every table and JSON file has a name in Latin letters near its start.
-_UTF16_WORD = re.compile(rb"(?:[ -~]\0){4}")
-# No Western word has so many accents in a row; Cyrillic, Greek and Chinese code pages do.
-_OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{5}")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Candidates only so that they aren't taken for Windows-1252. With other Latin code pages among
+# them, chardet misreads Western text.
+_OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949")
+_CERTAIN = 0.8
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -37,59 +34,60 @@ def open_bytes(source: Path | str) -> io.BufferedReader:
     return io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False), _BLOCK)
 
 
-def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:
-    """Decode as it is read. Bytes that don't decode are left for `has_undecoded_bytes`."""
-    start = stream.peek(_BLOCK)
-    encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), None)
-    if encoding is None and (word := _UTF16_WORD.search(start)):
-        encoding = "utf-16-be" if word.start() % 2 else "utf-16-le"
-    if encoding is None:
-        return _UnmarkedText(stream)
-    return io.TextIOWrapper(stream, encoding, "surrogateescape")
+def check_encoding(encoding: str | None) -> None:
+    """Refuse a name that isn't one of Python's text encodings."""
+    try:
+        if encoding is not None:
+            "".encode(encoding)
+    except (LookupError, ValueError):
+        raise InvalidFileError(
+            f"{encoding!r} isn't a known encoding. Give a name such as utf-8, cp1250 or shift_jis."
+        ) from None
 
 
-class _UnmarkedText(io.TextIOWrapper):
-    """UTF-8 or Windows-1252. They agree on ASCII, so the first other bytes decide."""
+def as_text(
+    stream: io.BufferedReader, encoding: str | None, on_guess: Callable[[], None]
+) -> io.TextIOWrapper:
+    """Decode as it is read. Bytes that don't decode are left for `has_undecoded_bytes`.
 
-    def __init__(self, stream: io.BufferedReader) -> None:
-        self._is_windows = _looks_windows(_sample(stream))
-        super().__init__(stream, "utf-8", "surrogateescape")
-
-    def read(self, size: int | None = -1, /) -> str:
-        return self._recoded(super().read(size))
-
-    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        return self._recoded(super().readline(size))
-
-    def _recoded(self, text: str) -> str:
-        if text.isascii() or self._is_windows is False:
-            return text
-        data = text.encode(errors="surrogateescape")
-        self._is_windows = self._is_windows or _looks_windows(data)
-        return data.decode("cp1252", "surrogateescape") if self._is_windows else text
-
-
-def _looks_windows(data: bytes) -> bool | None:
-    """None for ASCII. By majority, so that one damaged row doesn't garble the others."""
-    if data.isascii():
-        return None
-    text = data.decode(errors="surrogateescape")
-    invalid = len(_UNDECODED.findall(text))
-    valid = len(text) - len(text.encode("ascii", "ignore")) - invalid
-    return invalid > valid and not _OTHER_SCRIPT.search(data)
+    Args:
+        encoding: None leaves the choice to chardet.
+        on_guess: Called if it chose Windows-1252, which nearly any bytes fit.
+    """
+    sample = _sample(stream)
+    guess = chardet.detect(
+        sample,
+        max_bytes=max(len(sample), 1),
+        include_encodings=(*_UNICODE, "cp1252", *_OTHER_SCRIPTS),
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    # ASCII fits any of them, and what follows it in a pipe is most likely UTF-8.
+    accepted = _UNICODE if sample.isascii() else (*_UNICODE, "cp1252")
+    found = guess["encoding"] if guess["encoding"] in accepted else "utf-8"
+    if encoding is None and found == "cp1252":
+        on_guess()
+    # A code page decodes UTF-8 too, to other letters and with no error.
+    is_unicode = guess["encoding"] in _UNICODE and guess["confidence"] >= _CERTAIN
+    if encoding and is_unicode and _decoded(sample, encoding) != _decoded(sample, found):
+        raise InvalidFileError(f"it is {found.upper()}, and not {encoding}. Name no encoding.")
+    return io.TextIOWrapper(stream, encoding or found, "surrogateescape")
 
 
 def has_undecoded_bytes(text: str) -> bool:
     return _UNDECODED.search(text) is not None
 
 
+def _decoded(sample: bytes, encoding: str) -> str:
+    return sample.decode(encoding, "replace").removeprefix("\ufeff")
+
+
 def _sample(stream: io.BufferedReader) -> bytes:
-    """Whole lines around the first bytes that aren't ASCII; of a pipe, those that have come."""
+    """A file's first block of lines that isn't all ASCII; of a pipe, what has come so far."""
     if not stream.seekable():
-        return stream.peek(_BLOCK).rpartition(b"\n")[0]
-    start = stream.tell()
-    while (block := stream.read(_BLOCK)) and block.isascii():
-        pass
-    block += stream.read(_BLOCK) + stream.readline(_BLOCK)
+        return stream.peek()
+    start, head = stream.tell(), stream.peek()
+    blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(), b"")
+    sample = next((block for block in blocks if not block.isascii()), head)
     stream.seek(start)
-    return block
+    return sample

@@ -63,3 +63,11 @@ def test_each_excerpt_names_its_own_file_and_a_cell_comes_with_its_column(tmp_pa
 def test_odd_text_never_breaks_a_search(tmp_path, text):
     (tmp_path / "zebra.md").write_text(text)
     assert {each.origin for each in Documents(tmp_path).search("zebra", Run())} <= {"zebra.md"}
+
+
+def test_a_folder_in_a_code_page(tmp_path):
+    (tmp_path / "city.txt").write_text("The mill stands in Łódź.", "cp1250")
+    assert "Łódź" in Documents(tmp_path, "cp1250").search("mill", Run())[0].text
+    assert Documents(tmp_path).guessed == ["city.txt"]
+    with pytest.raises(InvalidFileError, match=r"city\.txt: it isn't utf-8 text"):
+        Documents(tmp_path, "utf-8")

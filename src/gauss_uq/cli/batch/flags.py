@@ -12,6 +12,13 @@ File = Annotated[
     str,
     typer.Argument(metavar="FILE", help="JSON, JSON Lines, CSV, TSV or xlsx; - is standard input."),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The encoding of FILE, such as cp1250. UTF-8, UTF-16 and Windows-1252 need none.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one result a line, as JSON.")]
 Output = Annotated[
     Path | None,
@@ -90,3 +97,4 @@ class Batch:
     rule: dict[str, Any] | None = None
     fail_risk_above: float | None = None
     fail_unchecked_above: float | None = None
+    encoding: str | None = None

@@ -82,6 +82,9 @@ class Report:
             self._show(result_view("Answer" if alone else _title(row), outcome, self._out.width))
             print(flush=True)
 
+    def note(self, text: str) -> None:
+        self._say("Note: ", "yellow", one_line(text))
+
     def _tally(self, row: Row | BadRow, outcome: Outcome) -> None:
         gist = _gist(outcome)
         self._statuses[gist.status] += 1

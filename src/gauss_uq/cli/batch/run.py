@@ -1,7 +1,8 @@
 """Run `score` or `filter` over a file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 
 from gauss_uq.cli.batch.engine import Engine
@@ -30,7 +31,7 @@ def run_batch(batch: Batch) -> int:
         if batch.output is not None:
             results = stack.enter_context(open_results(batch.output, engine.flags, engine.models))
         done = results.done if results else {}
-        rows, total = _rows(batch, engine, results)
+        rows, total = _rows(batch, engine, results, report.note)
 
         def work(item: KeyedRow) -> RowOutcome:
             key, row = item
@@ -66,12 +67,13 @@ def _until_the_llm_is_down(outcomes: Iterable[RowOutcome]) -> Iterator[RowOutcom
 
 
 def _rows(
-    batch: Batch, engine: Engine, results: ResultFile | None
+    batch: Batch, engine: Engine, results: ResultFile | None, note: Callable[[str], None]
 ) -> tuple[Iterable[KeyedRow], int | None]:
     """The rows and, where they can be read twice, their number, after checking them as a whole."""
+    note_once = cache(note)
 
     def read() -> Iterable[KeyedRow]:
-        return keyed(map(engine.prepare, read_rows(batch.file)))
+        return keyed(map(engine.prepare, read_rows(batch.file, batch.encoding, on_note=note_once)))
 
     is_pipe = batch.file == STDIN or (Path(batch.file).exists() and not Path(batch.file).is_file())
     if is_pipe and not (results and results.done):

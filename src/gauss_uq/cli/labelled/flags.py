@@ -18,6 +18,9 @@ Documents = Annotated[
         metavar="FOLDER", help="Have the LLM label unlabelled facts from these text files."
     ),
 ]
+DocumentsEncoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="As --encoding, for the files of --documents.")
+]
 UseSerper = Annotated[
     bool,
     typer.Option(
@@ -54,3 +57,5 @@ class Reading:
     cache: Path | None
     concurrency: int | None
     flags: ModelFlags
+    encoding: str | None
+    documents_encoding: str | None

@@ -43,7 +43,9 @@ def run_study(
     uncut = replace(reading.flags, samples=None)
     rows = [
         uncut.apply(row).without_rule() if isinstance(row, Row) else row
-        for row in choose_rows(reading.file, reading.split, reading.limit)
+        for row in choose_rows(
+            reading.file, reading.split, reading.limit, encoding=reading.encoding, on_note=say
+        )
     ]
     in_base = [variants[0].apply(r, reading.flags.samples) for r in rows if isinstance(r, Row)]
     check_comparisons(in_base, variants, reading.flags.baselines or [], settings)
@@ -97,6 +99,8 @@ def say(message: str) -> None:
 def _open_source(reading: Reading, settings: Settings, stack: ExitStack) -> Source | None:
     if reading.serper and reading.documents:
         raise InvalidRequestError("Give --documents or --serper, not both.")
+    if reading.documents_encoding is not None and reading.documents is None:
+        raise InvalidRequestError("--documents-encoding applies only with --documents.")
     if reading.serper:
         from gauss_uq.evaluation.labelling.serper import Serper
 
@@ -105,7 +109,12 @@ def _open_source(reading: Reading, settings: Settings, stack: ExitStack) -> Sour
         return None
     from gauss_uq.evaluation.labelling.documents import SUFFIXES, Documents
 
-    documents = Documents(reading.documents)
+    documents = Documents(reading.documents, reading.documents_encoding)
+    if documents.guessed:
+        say(
+            f"--documents reads {counted(len(documents.guessed), 'file')} as Windows-1252, such as "
+            f"{documents.guessed[0]}. If that is wrong, give --documents-encoding."
+        )
     if documents.skipped:
         say(
             f"--documents reads text in {', '.join(SUFFIXES)} files, so it skips "

@@ -5,8 +5,8 @@ Splitting text into segments takes seconds a megabyte, so a search first finds t
 of the folder, and splits only those.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from gauss_uq.errors import InvalidFileError
 from gauss_uq.evaluation.labelling.sources import Excerpt
-from gauss_uq.files.source import as_text, has_undecoded_bytes, open_bytes
+from gauss_uq.files.source import as_text, check_encoding, has_undecoded_bytes, open_bytes
 from gauss_uq.retrieval import index as retrieval
 from gauss_uq.retrieval.documents.index import DocumentIndex
 from gauss_uq.retrieval.documents.passages import choose_segments
@@ -32,15 +32,21 @@ _BREAKS = ("\n#", "\n\n", "\n", ". ", "。", " ")  # the best first
 class Documents:
     """The `Source` protocol, over the text files in a folder and below it.
 
+    Args:
+        encoding: That of every file. UTF-8, UTF-16 and Windows-1252 need none.
+
     Attributes:
+        guessed: The files that were read as Windows-1252, since they aren't Unicode.
         skipped: The files that weren't read, since they aren't text.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, encoding: str | None = None) -> None:
+        check_encoding(encoding)
         if not folder.is_dir():
             raise InvalidFileError(f"--documents: {folder} isn't a folder.")
+        self.guessed: list[str] = []
         self.skipped: list[str] = []
-        self._pages = list(self._read(folder))
+        self._pages = list(self._read(folder, encoding))
         if not self._pages:
             raise InvalidFileError(
                 f"--documents: {folder} has no text in files that end in {', '.join(SUFFIXES)}."
@@ -71,13 +77,16 @@ class Documents:
             for segments in _runs(index, chosen)
         ]
 
-    def _read(self, folder: Path) -> Iterator[Excerpt]:
+    def _read(self, folder: Path, encoding: str | None) -> Iterator[Excerpt]:
         for path in sorted(folder.rglob("*")):
             name = path.relative_to(folder)
             if not path.is_file() or any(part.startswith(".") for part in name.parts):
                 continue
             origin = name.as_posix().encode(errors="replace").decode()
-            text = _text_of(path) if path.suffix.casefold() in SUFFIXES else None
+            on_guess = partial(self.guessed.append, origin)
+            text = (
+                _text_of(path, encoding, on_guess) if path.suffix.casefold() in SUFFIXES else None
+            )
             if text is None:
                 self.skipped.append(origin)
                 continue
@@ -106,12 +115,19 @@ def _runs(index: DocumentIndex, chosen: Sequence[int]) -> list[list[int]]:
     return sorted(runs, key=lambda run: min(map(chosen.index, run)))
 
 
-def _text_of(path: Path) -> str | None:
+def _text_of(path: Path, encoding: str | None, on_guess: Callable[[], None]) -> str | None:
+    """None if it isn't text. If the user named its encoding, that is an error."""
     try:
-        with open_bytes(path) as stream, as_text(stream) as decoded:
-            text = decoded.read()
+        with open_bytes(path) as stream, as_text(stream, encoding, on_guess) as decoded:
+            text = decoded.read().removeprefix("\ufeff")
+        if not has_undecoded_bytes(text) and "\0" not in text:
+            return text
     except OSError as error:
         raise InvalidFileError(f"--documents: can't read {path}: {error.strerror}.") from None
+    except InvalidFileError as error:
+        raise InvalidFileError(f"--documents: can't read {path}: {error.detail}") from None
     except UnicodeError:
-        return None
-    return None if has_undecoded_bytes(text) or "\0" in text else text
+        pass
+    if encoding is not None:
+        raise InvalidFileError(f"--documents: can't read {path}: it isn't {encoding} text.")
+    return None
