@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from gauss_uq.evaluation.outcomes import Answer, Label, Observation
+from gauss_uq.evaluation.outcomes import Label, LabelledAnswer, Observation
 from gauss_uq.evaluation.report import page
 from gauss_uq.evaluation.runner import Study
 from gauss_uq.evaluation.summarize import summarize
@@ -24,7 +24,7 @@ def no_plots(monkeypatch):
 def evaluate(*rows):
     """Each row is a result, and then its facts' labels."""
     answers = [
-        Answer(line, None, {BASE: Observation(result, [Label(label) for label in labels])})
+        LabelledAnswer(line, None, {BASE: Observation(result, [Label(label) for label in labels])})
         for line, (result, *labels) in enumerate(rows, 1)
     ]
     return summarize(Study([Variant()], answers, [], [], Usage()), source="rows", resamples=100)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from gauss_uq.evaluation.outcomes import Answer, Label, LeftOut, Observation
+from gauss_uq.evaluation.outcomes import Label, LabelledAnswer, LeftOut, Observation
 from gauss_uq.evaluation.report import page, plots
 from gauss_uq.evaluation.runner import Study
 from gauss_uq.evaluation.span_figures import span_figures, wrong_facts
@@ -22,7 +22,7 @@ def evaluate(pairs):
         labels = [Label(not is_wrong) for is_wrong in wrong_facts(result, spans)]
         observed = {BASE: Observation(result, labels, wrong_spans=spans)}
         if labels:
-            answers.append(Answer(line, None, observed))
+            answers.append(LabelledAnswer(line, None, observed))
         else:
             left_out.append(LeftOut(line, None, result.status, "", spanned=observed))
     study = Study([Variant()], answers, left_out, [], Usage())

@@ -61,7 +61,7 @@ def calibrate(
     rates = [*_USUAL_RATES, *(error_rate or [])]
     for rate in rates:
         answers_needed(rate)  # refuses an impossible rate before any work is done
-    reading = shared.Reading(
+    arguments = shared.StudyArguments(
         file,
         split,
         limit,
@@ -74,7 +74,7 @@ def calibrate(
         encoding,
         documents_encoding,
     )
-    study = run_study(reading, [Variant()], [output], in_full=False)
+    study = run_study(arguments, [Variant()], [output], in_full=False)
     # Leaving out the answers that nothing bears out would make the thresholds too lenient.
     observations = study.scored
     calibration = fit_calibration(observations, rates)

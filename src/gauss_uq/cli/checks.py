@@ -24,15 +24,15 @@ _LLM_PATIENCE = 120.0
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     level: Level
     subject: str
     message: str
 
 
-def run_checks(settings: Settings) -> Iterator[Finding]:
-    """Every finding, each as soon as it is known. One failure doesn't hide the next."""
-    yield from (Finding("warn", "Settings", message) for message in ignored_variables(settings))
+def run_checks(settings: Settings) -> Iterator[CheckResult]:
+    """Every result, each as soon as it is known. One failure doesn't hide the next."""
+    yield from (CheckResult("warn", "Settings", message) for message in ignored_variables(settings))
     yield from _guarded("Gateway", _exposure(settings))
     yield from _guarded("Redis", _redis(settings))
     yield from _guarded("Embedder", _local_model(LocalEmbedder(settings), "loads"))
@@ -41,12 +41,12 @@ def run_checks(settings: Settings) -> Iterator[Finding]:
     yield from _llms(settings)
 
 
-def _guarded(subject: str, check: _Outcomes) -> Iterator[Finding]:
+def _guarded(subject: str, check: _Outcomes) -> Iterator[CheckResult]:
     try:
         for level, message in check:
-            yield Finding(level, subject, message)
+            yield CheckResult(level, subject, message)
     except GaussError as error:
-        yield Finding("FAIL", subject, error.detail)
+        yield CheckResult("FAIL", subject, error.detail)
 
 
 def _exposure(settings: Settings) -> _Outcomes:
@@ -83,7 +83,7 @@ def _local_model(model: LocalEmbedder | NliJudge, outcome: str) -> _Outcomes:
     yield "ok", f"{model.name} {outcome} ({model.backend})."
 
 
-def _llms(settings: Settings) -> Iterator[Finding]:
+def _llms(settings: Settings) -> Iterator[CheckResult]:
     roles: tuple[Role, ...] = get_args(Role)
     if not any(map(settings.has_llm, roles)):
         message = (
@@ -91,12 +91,12 @@ def _llms(settings: Settings) -> Iterator[Finding]:
         )
         if settings.vllm is not None:
             message = "`serve` will start vLLM. To check it, give --llm-url the URL that it prints."
-        yield Finding("note", "LLM", message)
+        yield CheckResult("note", "LLM", message)
         return
     for role in roles:
         urls = settings.urls_of(role)
         if not urls:
-            yield Finding(
+            yield CheckResult(
                 "note", f"LLM {role}", f"none is set. {env_name(f'{role}_url')} sets one."
             )
         # Each replica alone and with no retry, or failover would hide one that is down.

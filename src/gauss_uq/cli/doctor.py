@@ -39,10 +39,10 @@ def doctor(
     )
     console = console_for(sys.stdout)
     failures = 0
-    for finding in run_checks(settings):
-        failures += finding.level == "FAIL"
-        console.print(f"{finding.level:<6}", style=_COLOURS[finding.level], end="")
-        console.print(f"{finding.subject}: {one_line(finding.message)}", soft_wrap=True)
+    for check in run_checks(settings):
+        failures += check.level == "FAIL"
+        console.print(f"{check.level:<6}", style=_COLOURS[check.level], end="")
+        console.print(f"{check.subject}: {one_line(check.message)}", soft_wrap=True)
     if failures:
         console.print(f"\n{failures} {'check' if failures == 1 else 'checks'} failed.")
         raise typer.Exit(exit_codes.UNAVAILABLE)

@@ -72,7 +72,7 @@ def evaluate(
     variants = plan_variants(vary or [], grid=grid)
     if against is not None:
         check_against(against, [v.score_name(score) for v in variants for score in v.scores])
-    reading = shared.Reading(
+    arguments = shared.StudyArguments(
         file,
         split,
         limit,
@@ -88,7 +88,7 @@ def evaluate(
     report, figures = output / "report.html", output / "evaluation.json"
     if output.suffix in (".html", ".json") and not output.is_dir():
         report, figures = output.with_suffix(".html"), output.with_suffix(".json")
-    study = run_study(reading, variants, [report, figures], in_full=True)
+    study = run_study(arguments, variants, [report, figures], in_full=True)
     source = "standard input" if file == "-" else Path(file).name
     evaluation = summarize(
         study, source=source, split=split, against=against, resamples=resamples, seed=seed

@@ -63,7 +63,7 @@ def filter(
         if top_k_percent is None:
             raise SettingsError("--rule applies only with --top-k-percent.")
         given["rule"] = rule
-    batch = shared.Batch(
+    batch = shared.BatchArguments(
         file,
         as_json,
         output,

@@ -28,7 +28,7 @@ def score(
     """
     from gauss_uq.cli.batch.run import run_batch
 
-    batch = shared.Batch(
+    batch = shared.BatchArguments(
         file,
         as_json,
         output,

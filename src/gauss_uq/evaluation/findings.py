@@ -9,7 +9,7 @@ import numpy as np
 from gauss_uq.evaluation import metrics, weighted_metrics
 from gauss_uq.evaluation.bootstrap import Bootstrap
 from gauss_uq.evaluation.outcomes import Observation
-from gauss_uq.evaluation.series import settled
+from gauss_uq.evaluation.series import rounded
 from gauss_uq.evaluation.summary import RiskSummary, UncheckedSummary, VerdictCount
 from gauss_uq.schema import FactVerdict
 from gauss_uq.schema.gaps import gaps_of
@@ -31,7 +31,7 @@ def count_verdicts(observations: Sequence[Observation]) -> list[VerdictCount]:
 def measure_risk(observations: Sequence[Observation], bootstrap: Bootstrap) -> RiskSummary | None:
     """None if the labels settle no answer."""
     is_wrong = np.array([_holds_a_false_fact(each) for each in observations], dtype=np.float64)
-    risks = settled(np.array([each.result.risk for each in observations], dtype=np.float64))
+    risks = rounded(np.array([each.result.risk for each in observations], dtype=np.float64))
     unknown = np.isnan(is_wrong + risks)
     owners = np.flatnonzero(~unknown)
     if not owners.size:

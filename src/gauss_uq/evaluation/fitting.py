@@ -13,7 +13,7 @@ from scipy.optimize import isotonic_regression
 from gauss_uq.errors import UndefinedMetricError
 from gauss_uq.evaluation import metrics
 from gauss_uq.evaluation.outcomes import Observation, provenance
-from gauss_uq.evaluation.series import settled
+from gauss_uq.evaluation.series import rounded
 from gauss_uq.evaluation.weighted_metrics import Floats, sum_by_score
 from gauss_uq.method.filtering import drop_at_or_above
 from gauss_uq.pipeline.finish import conditions_of
@@ -94,7 +94,7 @@ def fit_curve(answers: Sequence[LabelledScores]) -> list[tuple[float, float]]:
         raise UndefinedMetricError(
             "A calibration needs both true and false facts with scores. Label more answers."
         )
-    scores = settled(scores)
+    scores = rounded(scores)
     if np.ptp(scores) == 0:
         raise UndefinedMetricError("Every fact has the same score, so there is nothing to fit.")
     bins = max(round(math.sqrt(scores.size) / 2), 2)

@@ -9,8 +9,8 @@ from gauss_uq.errors import UndefinedMetricError
 from gauss_uq.evaluation import metrics
 from gauss_uq.evaluation import weighted_metrics as weighted
 from gauss_uq.evaluation.bootstrap import Bootstrap, Statistic
-from gauss_uq.evaluation.outcomes import Answer, Observation
-from gauss_uq.evaluation.series import Series, settled
+from gauss_uq.evaluation.outcomes import LabelledAnswer, Observation
+from gauss_uq.evaluation.series import Series, rounded
 from gauss_uq.evaluation.summary import Spread
 from gauss_uq.evaluation.weighted_metrics import Floats
 from gauss_uq.method.filtering import drop_by_rank
@@ -73,7 +73,7 @@ def _of_answers(series: Series, bootstrap: Bootstrap) -> dict[str, Statistic]:
         targets = np.array([target(each) for each in series.observations], dtype=np.float64)
         owners = np.flatnonzero(~np.isnan(targets))
         if owners.size:
-            scores, known = series.answers[owners], settled(targets[owners])
+            scores, known = series.answers[owners], rounded(targets[owners])
             for name, (once, many) in chosen.items():
                 estimates[prefix + name] = bootstrap.metric(once, many, scores, known, owners)
     return estimates
@@ -105,13 +105,13 @@ def estimate_veracity_gain(series: Series, bootstrap: Bootstrap) -> dict[int, St
 
 
 def _gains(observation: Observation, score: str) -> Floats:
-    scores, truth = settled(observation.fact_scores(score)), observation.truth
+    scores, truth = rounded(observation.fact_scores(score)), observation.truth
     identities = observation.identities
     kept = np.array([~drop_by_rank(scores, k, identities).dropped for k in DROPPED_PERCENTS])
     return weighted.mean(truth, kept.astype(np.float64)) - observation.share_true
 
 
-def spread_across_anchors(answers: Sequence[Answer], score: str) -> dict[str, Spread]:
+def spread_across_anchors(answers: Sequence[LabelledAnswer], score: str) -> dict[str, Spread]:
     """SC and PC with sample 0 as every row's anchor, then sample 1, and so on."""
     by_position: dict[int, list[tuple[float, float]]] = {}
     for answer in answers:
@@ -119,7 +119,7 @@ def spread_across_anchors(answers: Sequence[Answer], score: str) -> dict[str, Sp
             uncertainty = anchor.result.scores.get(score)
             if uncertainty is not None and anchor.is_labelled:
                 by_position.setdefault(position, []).append((uncertainty, anchor.share_true))
-    pairs = [settled(np.array(found)) for found in by_position.values()]
+    pairs = [rounded(np.array(found)) for found in by_position.values()]
     return {name: _spread(once, pairs) for name, (once, _) in _CORRELATIONS.items() if pairs}
 
 

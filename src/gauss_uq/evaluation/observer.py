@@ -7,7 +7,14 @@ from typing import Any
 from gauss_uq.errors import InvalidRequestError, LimitExceededError, LLMError
 from gauss_uq.evaluation.labelled_rows import is_model_labelled
 from gauss_uq.evaluation.labelling.labeller import Labeller
-from gauss_uq.evaluation.outcomes import PLAIN_SUPPORT, Answer, Cause, Label, LeftOut, Observation
+from gauss_uq.evaluation.outcomes import (
+    PLAIN_SUPPORT,
+    Cause,
+    Label,
+    LabelledAnswer,
+    LeftOut,
+    Observation,
+)
 from gauss_uq.evaluation.span_figures import CLAIMLESS, wrong_facts
 from gauss_uq.evaluation.variants import Variant
 from gauss_uq.files import Row
@@ -63,7 +70,7 @@ class Observer:
         self.base: Observation | None = None
         self.base_evidence: Evidence | None = None
 
-    def observe(self, variants: list[Variant]) -> Answer | LeftOut:
+    def observe(self, variants: list[Variant]) -> LabelledAnswer | LeftOut:
         row = self._row
         if not (self._labeller.has_source or _has_labels(row)):
             request = parse_model(ScoreRequest, row.request)
@@ -84,7 +91,9 @@ class Observer:
         if left_out:
             return replace(left_out, spanned=observations)
         anchors = self._every_anchor(variants[0]) if self._in_full else {}
-        return Answer(row.line, row.id, observations, anchors, tuple(dict.fromkeys(self._notes)))
+        return LabelledAnswer(
+            row.line, row.id, observations, anchors, tuple(dict.fromkeys(self._notes))
+        )
 
     def _fault(self, observation: Observation, variant: Variant) -> LeftOut | None:
         row, status = self._row, observation.result.status

@@ -12,7 +12,9 @@ from gauss_uq.schema import Result
 PLAIN_SUPPORT = "plain_support"
 
 Cause = Literal["bad_row", "failed", "unlabelled", "abstained", "no_claims", "insufficient_samples"]
-Gap = Literal["not_supplied", "unplaced", "no_evidence", "undecided", "search_failed", "llm_failed"]
+UnlabelledReason = Literal[
+    "not_supplied", "unplaced", "no_evidence", "undecided", "search_failed", "llm_failed"
+]
 Provenance = Literal["supplied", "model-labelled", "mixed"]
 
 FAILED_CAUSES: tuple[Cause, ...] = ("bad_row", "failed")
@@ -23,7 +25,7 @@ class Label:
     """Whether a fact is true or, as its `gap` and `failure`, why nobody knows."""
 
     is_true: bool | None
-    gap: Gap | None = None
+    gap: UnlabelledReason | None = None
     by_model: bool = False
     sources: tuple[str, ...] = ()
     failure: str | None = None
@@ -74,7 +76,7 @@ class Observation:
 
 
 @dataclass(frozen=True)
-class Answer:
+class LabelledAnswer:
     """A row that was scored and labelled under every variant.
 
     Attributes:

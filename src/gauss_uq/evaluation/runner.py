@@ -22,9 +22,9 @@ from gauss_uq.errors import (
 )
 from gauss_uq.evaluation.labelled_rows import labelled_record, unchanged_record
 from gauss_uq.evaluation.labelling.labeller import Labeller
-from gauss_uq.evaluation.labelling.sources import Source
+from gauss_uq.evaluation.labelling.sources import SearchBackend
 from gauss_uq.evaluation.observer import Observer
-from gauss_uq.evaluation.outcomes import Answer, LeftOut, Observation
+from gauss_uq.evaluation.outcomes import LabelledAnswer, LeftOut, Observation
 from gauss_uq.evaluation.span_figures import Spanned
 from gauss_uq.evaluation.variants import Variant
 from gauss_uq.files import BadRow, Row, read_rows
@@ -36,7 +36,7 @@ from gauss_uq.settings import Settings
 _LLM_FAILURES_IN_A_ROW = 3
 
 
-class _Column(BaseModel):
+class _RowOptions(BaseModel):
     """A row's options alone, so that an error in them is named `options.…`."""
 
     options: Options
@@ -52,7 +52,7 @@ class Study:
     """
 
     variants: list[Variant]
-    answers: list[Answer]
+    answers: list[LabelledAnswer]
     left_out: list[LeftOut]
     records: list[dict[str, Any]]
     usage: Usage
@@ -117,7 +117,7 @@ class Runner:
         variants: list[Variant],
         *,
         samples: int | None = None,
-        source: Source | None = None,
+        source: SearchBackend | None = None,
         in_full: bool = True,
     ) -> None:
         self._cache, self._variants = cache, variants
@@ -147,7 +147,7 @@ class Runner:
                 future.result()
                 on_row()
         outcomes = [future.result()[0] for future in futures]
-        answers = [outcome for outcome in outcomes if isinstance(outcome, Answer)]
+        answers = [outcome for outcome in outcomes if isinstance(outcome, LabelledAnswer)]
         if self._llm_errors and not answers:
             raise self._llm_errors[0]
         spent = sum((Counter(run.usage.model_dump()) for run in self._runs), Counter[str]())
@@ -159,11 +159,11 @@ class Runner:
             usage=Usage(**spent),
         )
 
-    def _process(self, row: Row | BadRow) -> tuple[Answer | LeftOut, dict[str, Any] | None]:
+    def _process(self, row: Row | BadRow) -> tuple[LabelledAnswer | LeftOut, dict[str, Any] | None]:
         if isinstance(row, BadRow):
             return LeftOut(row.line, row.id, "bad_row", row.message), None
         try:
-            options = parse_model(_Column, {"options": row.request.get("options", {})}).options
+            options = parse_model(_RowOptions, {"options": row.request.get("options", {})}).options
             # A row that must stay out of the cache still shares its samples between variants.
             new_run = partial(
                 self._new_run, self._cache if options.cache else MemoryCache(), options
@@ -182,7 +182,7 @@ class Runner:
         if observer.base is None or observer.base_evidence is None:
             return outcome, unchanged_record(row)
         self._llm_errors.clear()
-        anchors = outcome.anchors if isinstance(outcome, Answer) else {}
+        anchors = outcome.anchors if isinstance(outcome, LabelledAnswer) else {}
         used = self._variants[0].apply(row, self._samples)
         return outcome, labelled_record(used, observer.base_evidence, observer.base, anchors)
 

@@ -44,10 +44,10 @@ class Series:
         return cls(
             score=score,
             observations=observations,
-            facts=np.nan_to_num(settled(facts), nan=np.inf),
+            facts=np.nan_to_num(rounded(facts), nan=np.inf),
             is_true=truth[labelled],
             owners=owners[labelled],
-            answers=np.nan_to_num(settled(answers), nan=np.nanmax([1, *answers])),
+            answers=np.nan_to_num(rounded(answers), nan=np.nanmax([1, *answers])),
             null_facts=int(np.isnan(facts).sum()),
             null_answers=int(np.isnan(answers).sum()),
         )
@@ -65,5 +65,5 @@ class Series:
         return np.split(values, np.searchsorted(self.owners, np.arange(1, self.answers.size)))
 
 
-def settled(scores: Floats) -> Floats:
+def rounded(scores: Floats) -> Floats:
     return scores.round(_DECIMALS)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gauss_uq.errors import UndefinedMetricError
 from gauss_uq.evaluation import metrics
-from gauss_uq.evaluation.series import settled
+from gauss_uq.evaluation.series import rounded
 from gauss_uq.evaluation.weighted_metrics import Floats, ratio
 from gauss_uq.method.aggregation import LINE
 from gauss_uq.schema import Result
@@ -64,7 +64,7 @@ def sentence_scores(pairs: Sequence[Spanned]) -> tuple[Floats, Floats, NDArray[n
         if is_wrong is not None
     ]
     scores, labels, owners = np.array(facts, dtype=np.float64).reshape(-1, 3).T
-    return settled(scores), labels, owners.astype(np.intp)
+    return rounded(scores), labels, owners.astype(np.intp)
 
 
 def tallies(pairs: Sequence[Spanned]) -> Floats:

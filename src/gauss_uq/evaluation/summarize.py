@@ -9,7 +9,7 @@ import numpy as np
 from gauss_uq.errors import InvalidRequestError
 from gauss_uq.evaluation import curves, findings, measures, span_findings
 from gauss_uq.evaluation.bootstrap import Bootstrap, Statistic
-from gauss_uq.evaluation.outcomes import Answer, Observation, provenance
+from gauss_uq.evaluation.outcomes import LabelledAnswer, Observation, provenance
 from gauss_uq.evaluation.runner import Study
 from gauss_uq.evaluation.series import Series
 from gauss_uq.evaluation.summary import (
@@ -137,7 +137,7 @@ def coverage(study: Study) -> Coverage:
     )
 
 
-def _warnings(answers: Sequence[Answer]) -> dict[str, dict[str, int]]:
+def _warnings(answers: Sequence[LabelledAnswer]) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = defaultdict(Counter)
     for answer in answers:
         in_base = {warning.code for warning in answer.base.result.warnings}
@@ -153,7 +153,7 @@ def _score(
     series: Series,
     estimates: dict[str, Statistic],
     rival: dict[str, Statistic],
-    answers: Sequence[Answer],
+    answers: Sequence[LabelledAnswer],
     bootstrap: Bootstrap,
 ) -> ScoreSummary:
     gains = measures.estimate_veracity_gain(series, bootstrap)
@@ -197,7 +197,7 @@ def _anchor_variation(observation: Observation) -> float | None:
     return anchors.coefficient_of_variation if anchors else None
 
 
-def _record(answer: Answer, shown: dict[str, tuple[Variant, Series]]) -> AnswerRecord:
+def _record(answer: LabelledAnswer, shown: dict[str, tuple[Variant, Series]]) -> AnswerRecord:
     base = answer.base
     results = {
         name: (answer.observations[variant.name].result, series.score)

@@ -5,15 +5,15 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from gauss_uq.evaluation.outcomes import Cause, Gap, Provenance
+from gauss_uq.evaluation.outcomes import Cause, Provenance, UnlabelledReason
 from gauss_uq.schema import FactVerdict, Mark, Unchecked, Usage, UsedModels, UsedOptions
 
 
-class _Part(BaseModel):
+class _SummaryModel(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
 
-class Measure(_Part):
+class Measure(_SummaryModel):
     """A value and its 95% interval. `message` says why either one is null."""
 
     value: float | None = None
@@ -25,12 +25,12 @@ class Measure(_Part):
         return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
 
 
-class Curve(_Part):
+class Curve(_SummaryModel):
     x: list[float]
     y: list[float]
 
 
-class Spread(_Part):
+class Spread(_SummaryModel):
     """A correlation's mean and standard deviation over the positions that the anchor can take."""
 
     anchors: int
@@ -39,7 +39,7 @@ class Spread(_Part):
     message: str | None = None
 
 
-class ScoreSummary(_Part):
+class ScoreSummary(_SummaryModel):
     """One score under one variant.
 
     Attributes:
@@ -60,7 +60,7 @@ class ScoreSummary(_Part):
     across_anchors: dict[str, Spread]
 
 
-class ConvergenceSummary(_Part):
+class ConvergenceSummary(_SummaryModel):
     """Means over answers of how the main score settles as references are added."""
 
     inconsistency: Measure
@@ -70,7 +70,7 @@ class ConvergenceSummary(_Part):
     half_width: list[float]
 
 
-class VariantSummary(_Part):
+class VariantSummary(_SummaryModel):
     """The options and models of most rows under one variant."""
 
     name: str
@@ -86,7 +86,7 @@ class VariantSummary(_Part):
         return self.options.documents is not None
 
 
-class ThresholdEffect(_Part):
+class ThresholdEffect(_SummaryModel):
     """What `max_uncertainty` would do to the labelled facts, under the main score."""
 
     max_uncertainty: float
@@ -95,7 +95,7 @@ class ThresholdEffect(_Part):
     answers_with_false_fact: float
 
 
-class VerdictCount(_Part):
+class VerdictCount(_SummaryModel):
     """The labelled facts that got one verdict, under the base. Null stands for no score."""
 
     verdict: FactVerdict | None
@@ -103,7 +103,7 @@ class VerdictCount(_Part):
     false_facts: int
 
 
-class RiskSummary(_Part):
+class RiskSummary(_SummaryModel):
     """`risk` under the base, over the answers that are known to hold a false fact, or none."""
 
     answers: int
@@ -112,14 +112,14 @@ class RiskSummary(_Part):
     auroc: Measure
 
 
-class SpanSummary(_Part):
+class SpanSummary(_SummaryModel):
     """The answer, sentence and span figures of one variant, over the rows with `wrong_spans`."""
 
     variant: str
     metrics: dict[str, Measure]
 
 
-class SpanCoverage(_Part):
+class SpanCoverage(_SummaryModel):
     """What the rows with `wrong_spans` hold, under the base.
 
     Attributes:
@@ -134,7 +134,7 @@ class SpanCoverage(_Part):
     in_no_fact: int
 
 
-class UncheckedSummary(_Part):
+class UncheckedSummary(_SummaryModel):
     """The text of the measured answers that no fact covers.
 
     Attributes:
@@ -147,7 +147,7 @@ class UncheckedSummary(_Part):
     mostly_unchecked: int
 
 
-class SkippedRow(_Part):
+class SkippedRow(_SummaryModel):
     line: int
     id: str | int | None
     cause: Cause
@@ -155,7 +155,7 @@ class SkippedRow(_Part):
     in_span_figures: bool = False
 
 
-class Coverage(_Part):
+class Coverage(_SummaryModel):
     """What the figures rest on, and what they leave out.
 
     Attributes:
@@ -171,7 +171,7 @@ class Coverage(_Part):
     true_facts: int
     false_facts: int
     labels: Provenance
-    unlabelled_facts: dict[Gap, int]
+    unlabelled_facts: dict[UnlabelledReason, int]
     left_out: list[SkippedRow]
     warnings: dict[str, dict[str, int]]
     notes: dict[str, int]
@@ -179,7 +179,7 @@ class Coverage(_Part):
     spans: SpanCoverage | None = None
 
 
-class FactRecord(_Part):
+class FactRecord(_SummaryModel):
     text: str
     label: bool | None
     model_labelled: bool
@@ -189,7 +189,7 @@ class FactRecord(_Part):
     span: tuple[int, int] | None = None
 
 
-class AnswerRecord(_Part):
+class AnswerRecord(_SummaryModel):
     """One answer's scores, by the names in `scores`. `facts` are those of the base variant."""
 
     line: int
@@ -203,7 +203,7 @@ class AnswerRecord(_Part):
     wrong_spans: list[tuple[int, int]] | None = None
 
 
-class Evaluation(_Part):
+class Evaluation(_SummaryModel):
     format_version: Literal[1] = 1
     source: str
     split: str | None

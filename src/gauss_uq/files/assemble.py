@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from gauss_uq.files.cells import Typed, cell_value, is_missing, structure
+from gauss_uq.files.cells import NonTextCell, cell_value, is_missing, structure
 from gauss_uq.files.columns import (
     FILE_FIELDS,
     KEEP_HINT,
@@ -139,7 +139,7 @@ def _gather(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
     keys: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, raw, column in _columns(record):
         if column is None or _is_a_count(name, column, raw):
-            extra[name] = raw.text if isinstance(raw, Typed) else raw
+            extra[name] = raw.text if isinstance(raw, NonTextCell) else raw
             continue
         value = _value(record, name, column, raw)
         if isinstance(column.part, int):

@@ -42,7 +42,7 @@ _TRUTH = {
 
 
 @dataclass(frozen=True)
-class Typed:
+class NonTextCell:
     """A workbook's cell that isn't text, so that what its author typed may be lost.
 
     `text` is its value, if it has one; `kind` says what it is, as in "a date".
@@ -61,11 +61,11 @@ def is_missing(cell: object) -> bool:
     return isinstance(cell, str) and cell.strip() in _MISSING
 
 
-def cell_value(column: Column, cell: str | Typed) -> Any:
+def cell_value(column: Column, cell: str | NonTextCell) -> Any:
     """The value of a cell that isn't missing. An error's message follows the column's name."""
     is_item = isinstance(column.part, int)
     name = column.part if column.field in ("options", "sampling") and column.part else column.field
-    if isinstance(cell, Typed):
+    if isinstance(cell, NonTextCell):
         if cell.text is None or name not in _NUMBERS | _FLAGS | _WORD_LISTS | {"id", "metadata"}:
             raise RowError(f"holds {cell.kind}. {cell.remedy}.")
         cell = cell.text

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from gauss_uq.errors import InvalidFileError
-from gauss_uq.files.gist import Gist
+from gauss_uq.files.figures import RowFigures
 from gauss_uq.files.result_formats import FORMATS, ResultFormat, layout_in_use
 from gauss_uq.files.rows import BadRow, Row
 
@@ -31,7 +31,7 @@ _START_AGAIN = "Name another --output, or delete this one to start again."
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredRecord:
     """A record in the file."""
 
     offset: int
@@ -39,7 +39,7 @@ class Stored:
     line: int
     status: str = "error"
     uncertainty: float | None = None
-    gist: Gist = field(default_factory=Gist)
+    figures: RowFigures = field(default_factory=RowFigures)
 
 
 def _digest(value: object, length: int = 8) -> str:
@@ -111,11 +111,11 @@ class ResultFile:
         self, path: Path, file: BinaryIO, layout: ResultFormat, flags: str, models: str
     ) -> None:
         self.path = path
-        self.done: dict[str, Stored] = {}
+        self.done: dict[str, StoredRecord] = {}
         self._file, self._layout = file, layout
         self._flags, self._models = flags, models
         self._fingerprints: dict[str, set[str]] = {}
-        self._order: list[Stored] = []
+        self._order: list[StoredRecord] = []
         self._records = 0
         self._moved = False
         self._end = 0
@@ -159,8 +159,10 @@ class ResultFile:
                 "were made with other models, or by another version (--scoring-version 1 goes on "
                 "with a file that the first release began)"
             )
-        gist = self._layout.gist(fields)
-        stored = Stored(self._end, size, int(fields["line"]), gist.status, gist.uncertainty, gist)
+        figures = self._layout.figures(fields)
+        stored = StoredRecord(
+            self._end, size, int(fields["line"]), figures.status, figures.uncertainty, figures
+        )
         self.done[key["row"]] = stored
         if stored.status == "scored":
             self._fingerprints.setdefault(key["scale"], set()).add(fields["fingerprint"])
@@ -194,7 +196,7 @@ class ResultFile:
             self._file.truncate(self._end)  # a killed run may have left half a record
             self._file.write(header + data)
             self._file.flush()
-        self._order.append(Stored(self._end + len(header), len(data), record["line"]))
+        self._order.append(StoredRecord(self._end + len(header), len(data), record["line"]))
         self._end += len(header) + len(data)
         self._records += 1
 

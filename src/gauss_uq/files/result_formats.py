@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from gauss_uq.files.csv_output import COLUMNS, FIRST_RELEASE_COLUMNS, SAMPLE_COLUMNS, csv_cells
 from gauss_uq.files.delimited import allow_long_cells
-from gauss_uq.files.gist import Gist
+from gauss_uq.files.figures import RowFigures
 from gauss_uq.schema import Result
 from gauss_uq.schema.gaps import Gaps
 
@@ -36,7 +36,7 @@ class ResultFormat(Protocol):
     def decode(self, data: bytes) -> dict[str, Any]:
         """Raises ValueError for what `encode` didn't write."""
 
-    def gist(self, fields: dict[str, Any]) -> Gist:
+    def figures(self, fields: dict[str, Any]) -> RowFigures:
         """Of a result that was decoded."""
 
 
@@ -59,8 +59,8 @@ class JsonLines:
             raise ValueError("not a result")
         return dict(json.loads(data))
 
-    def gist(self, fields: dict[str, Any]) -> Gist:
-        return Gist.of(Result.model_validate(fields))
+    def figures(self, fields: dict[str, Any]) -> RowFigures:
+        return RowFigures.of(Result.model_validate(fields))
 
 
 class Csv:
@@ -97,13 +97,13 @@ class Csv:
             raise ValueError("not a result") from None
         return dict(zip(self._columns, cells, strict=True))
 
-    def gist(self, fields: dict[str, Any]) -> Gist:
+    def figures(self, fields: dict[str, Any]) -> RowFigures:
         uncertainty, risk, share = (
             float(fields[name]) if fields.get(name) else None
             for name in ("uncertainty", "risk", "unchecked_share")
         )
         reasons = Counter(part["reason"] for part in json.loads(fields.get("unchecked", "[]")))
-        return Gist(fields["status"], uncertainty, risk, Gaps(reasons, share))
+        return RowFigures(fields["status"], uncertainty, risk, Gaps(reasons, share))
 
 
 FORMATS: dict[str, ResultFormat] = {".jsonl": JsonLines(), ".ndjson": JsonLines(), ".csv": Csv()}

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from gauss_uq.errors import InvalidFileError
-from gauss_uq.files.cells import Typed
+from gauss_uq.files.cells import NonTextCell
 from gauss_uq.files.columns import count_fields, map_columns
 from gauss_uq.files.rows import BadRow, Record, RowError
 
-Cells = Sequence[str | Typed]
+Cells = Sequence[str | NonTextCell]
 TableRow = tuple[int, Cells]
 
 HEADER_SEARCH_ROWS = 50
@@ -62,7 +62,7 @@ def table_records(rows: Iterator[TableRow | BadRow]) -> Iterator[Record | BadRow
             yield Record(line, list(zip(names, cells, strict=True)), from_table=True)
 
 
-def _trimmed(cells: Cells) -> list[str | Typed]:
+def _trimmed(cells: Cells) -> list[str | NonTextCell]:
     kept = list(cells)
     while kept and isinstance(kept[-1], str) and not kept[-1].strip():
         kept.pop()

@@ -12,14 +12,14 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from gauss_uq.errors import GaussError, InvalidFileError
-from gauss_uq.files.cells import Typed
+from gauss_uq.files.cells import NonTextCell
 from gauss_uq.files.columns import count_fields, shown
 from gauss_uq.files.rows import BadRow, Record
 from gauss_uq.files.tables import NO_HEADER, Cells, find_header, table_records
 
 _EXCEL_CELL_CHARS = 32_767
 _PLAIN_FORMATS = ("General", "@", "0")
-_UNCOMPUTED = Typed(
+_UNCOMPUTED = NonTextCell(
     "a formula with no saved value", remedy="Save the file from a spreadsheet, or store it as text"
 )
 
@@ -71,27 +71,27 @@ def _rows(values: Any, formulas: Any) -> Iterator[Cells]:
         yield [_cell(cell, source) for cell, source in zip(row, written, strict=True)]
 
 
-def _cell(cell: Any, source: Any) -> str | Typed:
+def _cell(cell: Any, source: Any) -> str | NonTextCell:
     value = cell.value
     if value is None:
         never_computed = source.data_type == "f" and cell.data_type != "str"
         return _UNCOMPUTED if never_computed else ""
     if cell.data_type == "e":
-        return Typed("a formula's error", remedy="Correct the formula")
+        return NonTextCell("a formula's error", remedy="Correct the formula")
     if isinstance(value, str):
         if len(value) == _EXCEL_CELL_CHARS:
-            return Typed(
+            return NonTextCell(
                 "a text cut at Excel's 32,767 characters", remedy="Export it as JSON Lines"
             )
         return unescape(value).replace("\r\n", "\n")
     if isinstance(value, bool):
-        return Typed("TRUE or FALSE, not text", str(value).lower())
+        return NonTextCell("TRUE or FALSE, not text", str(value).lower())
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-        return Typed("a date or time, not text")
+        return NonTextCell("a date or time, not text")
     if "%" in cell.number_format:
-        return Typed("a percentage, not text", f"{value * 100:.15g}%")
+        return NonTextCell("a percentage, not text", f"{value * 100:.15g}%")
     if abs(value) >= 1e15:
-        return Typed("a number of over 15 digits, which a spreadsheet rounds")
+        return NonTextCell("a number of over 15 digits, which a spreadsheet rounds")
     if cell.number_format in _PLAIN_FORMATS:
         return f"{value:.15g}"
-    return Typed("a formatted number, not text", f"{value:.15g}")
+    return NonTextCell("a formatted number, not text", f"{value:.15g}")

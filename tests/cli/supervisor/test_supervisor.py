@@ -12,8 +12,8 @@ import pytest
 
 from gauss_uq.cli.supervisor import child as child_module
 from gauss_uq.cli.supervisor.child import Child
-from gauss_uq.cli.supervisor.roster import Roster, kill_listed
 from gauss_uq.cli.supervisor.supervisor import Supervisor
+from gauss_uq.cli.supervisor.watchdog import ChildWatchdog, kill_listed
 from gauss_uq.errors import UnavailableError
 from support.programs import descendants, still_running, write_program
 from support.service import wait_for
@@ -23,8 +23,8 @@ IDLE = "while :; do sleep 0.02; done"
 
 @pytest.fixture
 def supervisor(tmp_path):
-    with Roster(None, tmp_path / "scratch") as roster:
-        supervisor = Supervisor(roster)
+    with ChildWatchdog(None, tmp_path / "scratch") as watchdog:
+        supervisor = Supervisor(watchdog)
         with supervisor.handling_signals():
             yield supervisor
 
@@ -127,10 +127,10 @@ def listing(process, age=0):
     return json.dumps({"version": 1, "children": {"redis": child}}).encode()
 
 
-def test_the_next_start_ends_what_a_roster_file_lists(orphan, tmp_path):
+def test_the_next_start_ends_what_the_children_file_lists(orphan, tmp_path):
     file = tmp_path / "children.json"
     file.write_bytes(listing(orphan))
-    with Roster(file, tmp_path / "scratch"):
+    with ChildWatchdog(file, tmp_path / "scratch"):
         assert not still_running([orphan])
 
 
@@ -142,9 +142,9 @@ def test_a_stranger_with_a_reused_id_and_a_torn_file_are_left_alone(orphan):
 
 def test_the_watchdog_ends_the_children_of_a_killed_supervisor(orphan, tmp_path):
     program = (
-        "import os; from gauss_uq.cli.supervisor.roster import Roster\n"
-        f"with Roster(None, {str(tmp_path)!r}) as roster:\n"
-        f"    roster.record({{'a': {orphan.pid}}}); os.kill(os.getpid(), 9)"
+        "import os; from gauss_uq.cli.supervisor.watchdog import ChildWatchdog\n"
+        f"with ChildWatchdog(None, {str(tmp_path)!r}) as watchdog:\n"
+        f"    watchdog.record({{'a': {orphan.pid}}}); os.kill(os.getpid(), 9)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGKILL
     wait_for(lambda: not still_running([orphan]), "the watchdog", 10)

@@ -2,7 +2,7 @@ import pytest
 
 from gauss_uq.errors import InvalidFileError
 from gauss_uq.evaluation.labelling import documents as labelling_documents
-from gauss_uq.evaluation.labelling.documents import Documents
+from gauss_uq.evaluation.labelling.documents import FolderSearch
 from gauss_uq.run import Run
 from gauss_uq.text import documents as text_documents
 
@@ -17,7 +17,7 @@ def test_the_passage_that_bears_on_a_fact_comes_first(tmp_path):
     (tmp_path / "tower.txt").write_text("东京塔建于一九五八年。")
     (tmp_path / "scan.pdf").write_bytes(b"%PDF Ada Verne")
     (tmp_path / ".hidden.txt").write_text("Zebras")
-    documents = Documents(tmp_path)
+    documents = FolderSearch(tmp_path)
 
     best = documents.search("Ada Verne was born in 1901", Run())[0]
     assert best.origin == "people/ada_verne.md"
@@ -32,7 +32,7 @@ def test_the_passage_that_bears_on_a_fact_comes_first(tmp_path):
 def test_a_folder_without_text_is_refused(tmp_path):
     (tmp_path / "empty.md").touch()
     with pytest.raises(InvalidFileError, match="has no text"):
-        Documents(tmp_path)
+        FolderSearch(tmp_path)
 
 
 def test_a_large_folder_is_split_into_segments_only_where_a_search_leads(tmp_path, monkeypatch):
@@ -45,7 +45,7 @@ def test_a_large_folder_is_split_into_segments_only_where_a_search_leads(tmp_pat
     monkeypatch.setattr(labelling_documents, "read_text", read_text)
     minutes = "".join(f"Meeting {number} agreed on little.\n\n" for number in range(5_000))
     (tmp_path / "minutes.txt").write_text(f"{minutes}The ferry sails at noon. It is red. {minutes}")
-    best = Documents(tmp_path).search("When does the ferry sail after a meeting?", Run())[0]
+    best = FolderSearch(tmp_path).search("When does the ferry sail after a meeting?", Run())[0]
     assert "The ferry sails at noon. It is red." in best.text
     assert sum(map(len, split)) < len(minutes) / 5
 
@@ -53,8 +53,8 @@ def test_a_large_folder_is_split_into_segments_only_where_a_search_leads(tmp_pat
 def test_each_excerpt_names_its_own_file_and_a_cell_comes_with_its_column(tmp_path):
     (tmp_path / "price_list.md").write_text("| Plan | Seats |\n|---|---|\n| Basic | 3 |\n")
     (tmp_path / "terms.txt").write_text("Basic renews yearly.")
-    found = Documents(tmp_path).search("Basic plan seats renew", Run())
-    texts = {excerpt.origin: excerpt.text for excerpt in found}
+    found = FolderSearch(tmp_path).search("Basic plan seats renew", Run())
+    texts = {hit.origin: hit.text for hit in found}
     assert texts["terms.txt"] == "terms: Basic renews yearly."
     assert all(word in texts["price_list.md"].lower() for word in ("price list", "seats", "3"))
 
@@ -62,12 +62,12 @@ def test_each_excerpt_names_its_own_file_and_a_cell_comes_with_its_column(tmp_pa
 @pytest.mark.parametrize("text", ["---", "<!-- zebra -->", "zebra" * 2_000], ids=len)
 def test_odd_text_never_breaks_a_search(tmp_path, text):
     (tmp_path / "zebra.md").write_text(text)
-    assert {each.origin for each in Documents(tmp_path).search("zebra", Run())} <= {"zebra.md"}
+    assert {each.origin for each in FolderSearch(tmp_path).search("zebra", Run())} <= {"zebra.md"}
 
 
 def test_a_folder_in_a_code_page(tmp_path):
     (tmp_path / "city.txt").write_text("The mill stands in Łódź.", "cp1250")
-    assert "Łódź" in Documents(tmp_path, "cp1250").search("mill", Run())[0].text
-    assert Documents(tmp_path).guessed == ["city.txt"]
+    assert "Łódź" in FolderSearch(tmp_path, "cp1250").search("mill", Run())[0].text
+    assert FolderSearch(tmp_path).guessed == ["city.txt"]
     with pytest.raises(InvalidFileError, match=r"city\.txt: it isn't utf-8 text"):
-        Documents(tmp_path, "utf-8")
+        FolderSearch(tmp_path, "utf-8")

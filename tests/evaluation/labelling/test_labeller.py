@@ -4,7 +4,7 @@ import pytest
 
 from gauss_uq.errors import LLMRequiredError, ModelError, UnavailableError
 from gauss_uq.evaluation.labelling.labeller import Labeller
-from gauss_uq.evaluation.labelling.sources import Excerpt, SearchFailedError
+from gauss_uq.evaluation.labelling.sources import SearchFailedError, SearchHit
 from gauss_uq.models.llm import LLMs
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
@@ -21,7 +21,7 @@ class Finds:
     def search(self, query, run):
         if self._texts is None:
             raise SearchFailedError("It is down.")
-        return [Excerpt(f"page {number}", text) for number, text in enumerate(self._texts)]
+        return [SearchHit(f"page {number}", text) for number, text in enumerate(self._texts)]
 
 
 def label(texts, facts=FACTS[:1], **options):

@@ -5,7 +5,7 @@ import pytest
 from gauss_uq.cache import MemoryCache
 from gauss_uq.errors import UnauthorizedError
 from gauss_uq.evaluation.labelling import serper
-from gauss_uq.evaluation.labelling.sources import Excerpt, SearchFailedError
+from gauss_uq.evaluation.labelling.sources import SearchFailedError, SearchHit
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 from support.serper import KEY, TOO_MANY, SerperStandIn, results
@@ -33,9 +33,9 @@ def test_every_kind_of_result_is_read_once():
         knowledgeGraph={"title": "Tower", "description": "A tower.", "attributes": {"Built": 1889}},
     )
     expected = [
-        Excerpt("Google", "Height - 330 m"),
-        Excerpt("Google", "Tower - A tower. Built: 1889."),
-        Excerpt("https://example.org/1", "A page - It is tall."),
+        SearchHit("Google", "Height - 330 m"),
+        SearchHit("Google", "Tower - A tower. Built: 1889."),
+        SearchHit("https://example.org/1", "A page - It is tall."),
     ]
     with searching(reply) as (search, server):
         assert search() == search() == expected

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, Protocol, get_args
 
 from gauss_uq import errors
-from gauss_uq.cli.batch.flags import Batch
+from gauss_uq.cli.batch.flags import BatchArguments
 from gauss_uq.files import BadRow, Row
 from gauss_uq.pipeline.calls import read_calibration
 from gauss_uq.pipeline.versions import choose_version
@@ -38,7 +38,7 @@ class Engine:
         at_once: How many rows to score at a time.
     """
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: BatchArguments) -> None:
         self._batch = batch
         self._backend: _Backend
         self._calibration = read_calibration(batch.calibration) if batch.calibration else None

@@ -79,7 +79,7 @@ CalibrationFile = Annotated[
 
 
 @dataclass(frozen=True)
-class Batch:
+class BatchArguments:
     """One run of `score` or `filter`.
 
     Attributes:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from gauss_uq.cli.batch.flags import Batch
-from gauss_uq.files.gist import Gist
+from gauss_uq.cli.batch.flags import BatchArguments
+from gauss_uq.files.figures import RowFigures
 
 
 @dataclass
@@ -13,12 +13,12 @@ class Gate:
 
     flag: str
     limit: float
-    figure_of: Callable[[Gist], float | None]
+    figure_of: Callable[[RowFigures], float | None]
     failing: list[str] = field(default_factory=list)
 
-    def check(self, title: str, gist: Gist) -> None:
-        figure = self.figure_of(gist)
-        if gist.status != "scored":
+    def check(self, title: str, figures: RowFigures) -> None:
+        figure = self.figure_of(figures)
+        if figures.status != "scored":
             self.failing.append(f"{title} not scored")
         elif figure is None:
             self.failing.append(f"{title} has no such figure")
@@ -26,10 +26,10 @@ class Gate:
             self.failing.append(f"{title} at {figure:.3f}")
 
 
-def gates_of(batch: Batch) -> list[Gate]:
-    offered: list[tuple[str, float | None, Callable[[Gist], float | None]]] = [
-        ("--fail-above", batch.fail_above, lambda gist: gist.uncertainty),
-        ("--fail-risk-above", batch.fail_risk_above, lambda gist: gist.risk),
-        ("--fail-unchecked-above", batch.fail_unchecked_above, lambda gist: gist.gaps.share),
+def gates_of(batch: BatchArguments) -> list[Gate]:
+    offered: list[tuple[str, float | None, Callable[[RowFigures], float | None]]] = [
+        ("--fail-above", batch.fail_above, lambda figures: figures.uncertainty),
+        ("--fail-risk-above", batch.fail_risk_above, lambda figures: figures.risk),
+        ("--fail-unchecked-above", batch.fail_unchecked_above, lambda figures: figures.gaps.share),
     ]
     return [Gate(flag, limit, figure) for flag, limit, figure in offered if limit is not None]

@@ -9,20 +9,20 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from gauss_uq.cli import exit_codes
-from gauss_uq.cli.batch.flags import Batch
+from gauss_uq.cli.batch.flags import BatchArguments
 from gauss_uq.cli.batch.gates import gates_of
 from gauss_uq.cli.batch.table import DOCUMENTS_LEGEND, LEGEND, result_view
 from gauss_uq.cli.terminal import console_for, one_line
 from gauss_uq.errors import GaussError
 from gauss_uq.files import BadRow, Row
 from gauss_uq.files.columns import UNUSED_FIELDS, shown
-from gauss_uq.files.gist import Gist
-from gauss_uq.files.result_file import Stored
+from gauss_uq.files.figures import RowFigures
+from gauss_uq.files.result_file import StoredRecord
 from gauss_uq.schema import Result
 from gauss_uq.schema.gaps import by_reason
 from gauss_uq.schema.reading import counted, has_samples
 
-Outcome = Result | GaussError | Stored
+Outcome = Result | GaussError | StoredRecord
 
 _MOST_NAMED = 5
 
@@ -41,10 +41,10 @@ def _title(row: Row | BadRow) -> str:
     )
 
 
-def _gist(outcome: Outcome) -> Gist:
+def _figures(outcome: Outcome) -> RowFigures:
     if isinstance(outcome, GaussError):
-        return Gist()
-    return outcome.gist if isinstance(outcome, Stored) else Gist.of(outcome)
+        return RowFigures()
+    return outcome.figures if isinstance(outcome, StoredRecord) else RowFigures.of(outcome)
 
 
 def _some(names: list[str]) -> str:
@@ -53,7 +53,7 @@ def _some(names: list[str]) -> str:
 
 
 class Report:
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: BatchArguments) -> None:
         self._batch = batch
         self._out, self._err = console_for(sys.stdout), console_for(sys.stderr)
         self._statuses: Counter[str] = Counter()
@@ -69,7 +69,7 @@ class Report:
 
     def add(self, row: Row | BadRow, outcome: Outcome) -> None:
         self._tally(row, outcome)
-        if isinstance(outcome, Stored):
+        if isinstance(outcome, StoredRecord):
             return
         if isinstance(outcome, GaussError):
             self._say(f"Error: {_title(row)}: ", "bold red", one_line(outcome.detail))
@@ -86,18 +86,18 @@ class Report:
         self._say("Note: ", "yellow", one_line(text))
 
     def _tally(self, row: Row | BadRow, outcome: Outcome) -> None:
-        gist = _gist(outcome)
-        self._statuses[gist.status] += 1
-        self._resumed += isinstance(outcome, Stored)
+        figures = _figures(outcome)
+        self._statuses[figures.status] += 1
+        self._resumed += isinstance(outcome, StoredRecord)
         for gate in self._gates:
-            gate.check(_title(row), gist)
-        self._reasons.update(gist.gaps.reasons)
-        self._with_gaps += bool(gist.gaps.reasons)
-        if gist.status == "scored":
-            self._unrecorded += gist.gaps.share is None
-            if gist.gaps.are_most:
+            gate.check(_title(row), figures)
+        self._reasons.update(figures.gaps.reasons)
+        self._with_gaps += bool(figures.gaps.reasons)
+        if figures.status == "scored":
+            self._unrecorded += figures.gaps.share is None
+            if figures.gaps.are_most:
                 self._mostly_unchecked.append(_title(row))
-        if row.id is not None and gist.status != "error":
+        if row.id is not None and figures.status != "error":
             if str(row.id) in self._ids:
                 self._repeats.append(_title(row))
             self._ids.add(str(row.id))

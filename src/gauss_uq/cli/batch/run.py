@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 
 from gauss_uq.cli.batch.engine import Engine
-from gauss_uq.cli.batch.flags import Batch
+from gauss_uq.cli.batch.flags import BatchArguments
 from gauss_uq.cli.batch.ordered import map_in_order
 from gauss_uq.cli.batch.report import Outcome, Report, record_of
 from gauss_uq.cli.terminal import ProgressLine
 from gauss_uq.errors import LLMError, SettingsError
 from gauss_uq.files import BadRow, Row, read_rows
-from gauss_uq.files.result_file import ResultFile, Stored, keyed, open_results
+from gauss_uq.files.result_file import ResultFile, StoredRecord, keyed, open_results
 from gauss_uq.files.rows import RULE_FIELDS
 from gauss_uq.files.source import STDIN
 
@@ -22,7 +22,7 @@ RowOutcome = tuple[str, Row | BadRow, Outcome]
 _LLM_FAILURES_IN_A_ROW = 3
 
 
-def run_batch(batch: Batch) -> int:
+def run_batch(batch: BatchArguments) -> int:
     """Returns the exit code."""
     engine = Engine(batch)
     report = Report(batch)
@@ -41,12 +41,12 @@ def run_batch(batch: Batch) -> int:
         stack.enter_context(engine.running())
         outcomes = stack.enter_context(closing(map_in_order(work, rows, engine.at_once)))
         for key, row, outcome in _until_the_llm_is_down(outcomes):
-            if results and isinstance(outcome, Stored):
+            if results and isinstance(outcome, StoredRecord):
                 results.keep(key, row.line)
-            elif results and not isinstance(outcome, Stored):
+            elif results and not isinstance(outcome, StoredRecord):
                 is_calibrated = isinstance(row, Row) and "calibration" in row.request
                 results.add(key, record_of(row, outcome), is_calibrated=is_calibrated)
-            with progress.step(timed=not isinstance(outcome, Stored)):
+            with progress.step(timed=not isinstance(outcome, StoredRecord)):
                 report.add(row, outcome)
         if results:
             results.finish()
@@ -67,7 +67,7 @@ def _until_the_llm_is_down(outcomes: Iterable[RowOutcome]) -> Iterator[RowOutcom
 
 
 def _rows(
-    batch: Batch, engine: Engine, results: ResultFile | None, note: Callable[[str], None]
+    batch: BatchArguments, engine: Engine, results: ResultFile | None, note: Callable[[str], None]
 ) -> tuple[Iterable[KeyedRow], int | None]:
     """The rows and, where they can be read twice, their number, after checking them as a whole."""
     note_once = cache(note)

@@ -45,7 +45,7 @@ CacheFile = Annotated[
 
 
 @dataclass(frozen=True)
-class Reading:
+class StudyArguments:
     """Which rows to read, and how to score and label them."""
 
     file: str

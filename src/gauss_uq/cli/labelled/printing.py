@@ -8,7 +8,7 @@ import rich.table
 from rich.text import Text
 
 from gauss_uq.cli.terminal import console_for, one_line
-from gauss_uq.evaluation.report.tables import Cell, Table
+from gauss_uq.evaluation.report.tables import ReportCell, Table
 
 
 def print_findings(headline: str, cautions: Iterable[str], tables: Iterable[Table]) -> None:
@@ -30,7 +30,7 @@ def print_findings(headline: str, cautions: Iterable[str], tables: Iterable[Tabl
             console.print(f"({number}) {footnote}")
 
 
-def _text(cell: Cell) -> Text:
+def _text(cell: ReportCell) -> Text:
     text = Text(one_line(cell.text) + "*" * cell.strong, style="bold" if cell.strong else "")
     # With no space inside it, a narrow terminal moves an interval to the next line whole.
     return text.append(f" {cell.detail.replace(' ', '')}".rstrip(), style="dim")

@@ -10,11 +10,11 @@ from typing import get_args
 import typer
 
 from gauss_uq.cli import exit_codes
-from gauss_uq.cli.labelled.flags import Reading
+from gauss_uq.cli.labelled.flags import StudyArguments
 from gauss_uq.cli.terminal import ProgressLine, one_line
 from gauss_uq.errors import InvalidRequestError
 from gauss_uq.evaluation.disk_cache import DiskCache
-from gauss_uq.evaluation.labelling.sources import Source
+from gauss_uq.evaluation.labelling.sources import SearchBackend
 from gauss_uq.evaluation.outcomes import FAILED_CAUSES, LeftOut
 from gauss_uq.evaluation.outputs import check_outputs, write_text
 from gauss_uq.evaluation.report.wording import cost
@@ -31,31 +31,40 @@ _ROWS_AT_ONCE = 4
 
 
 def run_study(
-    reading: Reading, variants: list[Variant], outputs: list[Path], *, in_full: bool
+    arguments: StudyArguments, variants: list[Variant], outputs: list[Path], *, in_full: bool
 ) -> Study:
     """A study with at least one answer. `outputs` are the files that the command will write."""
-    settings = reading.flags.settings()
-    cache_file = reading.cache or settings.evaluation_cache
-    labels_file = reading.write_labels
+    settings = arguments.flags.settings()
+    cache_file = arguments.cache or settings.evaluation_cache
+    labels_file = arguments.write_labels
     if labels_file and labels_file.suffix.lower() != ".jsonl":
         raise InvalidRequestError("--write-labels must end in .jsonl.")
     # A variant may want more samples than the base does, so the runner cuts them.
-    uncut = replace(reading.flags, samples=None)
+    uncut = replace(arguments.flags, samples=None)
     rows = [
         uncut.apply(row).without_rule() if isinstance(row, Row) else row
         for row in choose_rows(
-            reading.file, reading.split, reading.limit, encoding=reading.encoding, on_note=say
+            arguments.file,
+            arguments.split,
+            arguments.limit,
+            encoding=arguments.encoding,
+            on_note=say,
         )
     ]
-    in_base = [variants[0].apply(r, reading.flags.samples) for r in rows if isinstance(r, Row)]
-    check_comparisons(in_base, variants, reading.flags.baselines or [], settings)
+    in_base = [variants[0].apply(r, arguments.flags.samples) for r in rows if isinstance(r, Row)]
+    check_comparisons(in_base, variants, arguments.flags.baselines or [], settings)
     has_llm = any(settings.has_llm(role) for role in get_args(Role))
     with ExitStack() as stack:
-        source = _open_source(reading, settings, stack)
-        check_outputs([*outputs, *filter(None, [labels_file])], [Path(reading.file), cache_file])
+        source = _open_source(arguments, settings, stack)
+        check_outputs([*outputs, *filter(None, [labels_file])], [Path(arguments.file), cache_file])
         cache = stack.enter_context(DiskCache(cache_file))
         runner = Runner(
-            settings, cache, variants, samples=reading.flags.samples, source=source, in_full=in_full
+            settings,
+            cache,
+            variants,
+            samples=arguments.flags.samples,
+            source=source,
+            in_full=in_full,
         )
         progress = stack.enter_context(ProgressLine(len(rows)))
 
@@ -63,7 +72,7 @@ def run_study(
             with progress.step(timed=True):
                 pass
 
-        at_once = reading.concurrency or (_ROWS_AT_ONCE if has_llm else 2)
+        at_once = arguments.concurrency or (_ROWS_AT_ONCE if has_llm else 2)
         study = runner.run(rows, concurrency=at_once, on_row=on_row)
     say(f"{cost(study.usage)} It is kept in {cache_file}.")
     if labels_file:
@@ -96,20 +105,22 @@ def say(message: str) -> None:
     print(one_line(message), file=sys.stderr)
 
 
-def _open_source(reading: Reading, settings: Settings, stack: ExitStack) -> Source | None:
-    if reading.serper and reading.documents:
+def _open_source(
+    arguments: StudyArguments, settings: Settings, stack: ExitStack
+) -> SearchBackend | None:
+    if arguments.serper and arguments.documents:
         raise InvalidRequestError("Give --documents or --serper, not both.")
-    if reading.documents_encoding is not None and reading.documents is None:
+    if arguments.documents_encoding is not None and arguments.documents is None:
         raise InvalidRequestError("--documents-encoding applies only with --documents.")
-    if reading.serper:
+    if arguments.serper:
         from gauss_uq.evaluation.labelling.serper import Serper
 
         return stack.enter_context(closing(Serper(settings)))
-    if reading.documents is None:
+    if arguments.documents is None:
         return None
-    from gauss_uq.evaluation.labelling.documents import SUFFIXES, Documents
+    from gauss_uq.evaluation.labelling.documents import SUFFIXES, FolderSearch
 
-    documents = Documents(reading.documents, reading.documents_encoding)
+    documents = FolderSearch(arguments.documents, arguments.documents_encoding)
     if documents.guessed:
         say(
             f"--documents reads {counted(len(documents.guessed), 'file')} as Windows-1252, such as "

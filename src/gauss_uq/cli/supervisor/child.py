@@ -31,7 +31,7 @@ class Child:
     and whatever the program starts can be ended with it.
 
     Attributes:
-        name: What logs and the roster call it.
+        name: What logs and the watchdog call it.
         is_ready: Whether it has finished starting. Must return within a second or two.
         grace: Seconds between SIGTERM and SIGKILL.
         advice: What to tell the user if it dies before the service was ever ready.

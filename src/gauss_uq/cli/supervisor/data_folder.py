@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gauss_uq.errors import SettingsError
 
-ROSTER_FILE = "children.json"
+CHILDREN_FILE = "children.json"
 
 
 @contextmanager

@@ -13,9 +13,9 @@ from gauss_uq.cli.supervisor.banner import banner
 from gauss_uq.cli.supervisor.child import Child
 from gauss_uq.cli.supervisor.network import answers_ok, authority, listen
 from gauss_uq.cli.supervisor.redis_child import check_redis, find_redis_server, private_redis
-from gauss_uq.cli.supervisor.roster import Roster
 from gauss_uq.cli.supervisor.supervisor import Supervisor
 from gauss_uq.cli.supervisor.vllm_child import local_vllm
+from gauss_uq.cli.supervisor.watchdog import ChildWatchdog
 from gauss_uq.logs import configure_logging
 from gauss_uq.settings import Settings, env_name, load_settings
 from gauss_uq.settings.variables import warn_of_ignored_variables
@@ -45,19 +45,19 @@ def run_service(flags: Mapping[str, object]) -> None:
             llm.append(vllm)
 
         store: list[Child] = []
-        roster_file = None
+        children_file = None
         if settings.redis_url is None:
             program, folder = find_redis_server(), settings.data_folder()
             stack.enter_context(data_folder.locked(folder))
-            roster_file = folder / data_folder.ROSTER_FILE
+            children_file = folder / data_folder.CHILDREN_FILE
             redis, env[env_name("redis_url")] = private_redis(program, folder, scratch, settings)
             store.append(redis)
         else:
             for problem in check_redis(settings.redis_url):
                 log.warning(problem)
 
-        # The roster comes before the port, which an orphan of a killed `serve` may still hold.
-        supervisor = Supervisor(stack.enter_context(Roster(roster_file, scratch)))
+        # The watchdog comes before the port, which an orphan of a killed `serve` may still hold.
+        supervisor = Supervisor(stack.enter_context(ChildWatchdog(children_file, scratch)))
         listener = stack.enter_context(listen(settings.host, settings.port))
         server = authority(listener)
         gateway = _gateway(listener, env)

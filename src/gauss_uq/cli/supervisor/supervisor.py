@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from gauss_uq.cli.supervisor.child import Child, describe_exit
-from gauss_uq.cli.supervisor.roster import Roster
+from gauss_uq.cli.supervisor.watchdog import ChildWatchdog
 from gauss_uq.errors import UnavailableError
 
 log = logging.getLogger(__name__)
@@ -19,8 +19,8 @@ _TICK = 0.1
 class Supervisor:
     """Use its methods in the order `start`, `keep_alive`, `stop`, inside `handling_signals`."""
 
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
+    def __init__(self, watchdog: ChildWatchdog) -> None:
+        self._watchdog = watchdog
         self._children: list[Child] = []
         self._stop_requests = 0
 
@@ -117,4 +117,4 @@ class Supervisor:
         self._record()
 
     def _record(self) -> None:
-        self._roster.record({child.name: child.pid for child in self._children if child.pid})
+        self._watchdog.record({child.name: child.pid for child in self._children if child.pid})

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from gauss_uq.errors import InvalidFileError
-from gauss_uq.evaluation.labelling.sources import Excerpt
+from gauss_uq.evaluation.labelling.sources import SearchHit
 from gauss_uq.files.source import as_text, check_encoding, has_undecoded_bytes, open_bytes
 from gauss_uq.retrieval import index as retrieval
 from gauss_uq.retrieval.documents.index import DocumentIndex
@@ -29,8 +29,8 @@ _ROOM = 900  # tokens
 _BREAKS = ("\n#", "\n\n", "\n", ". ", "。", " ")  # the best first
 
 
-class Documents:
-    """The `Source` protocol, over the text files in a folder and below it.
+class FolderSearch:
+    """The `SearchBackend` protocol, over the text files in a folder and below it.
 
     Args:
         encoding: That of every file. UTF-8, UTF-16 and Windows-1252 need none.
@@ -56,7 +56,7 @@ class Documents:
         )
         self._segments_of = lru_cache(maxsize=1_000)(read_text)
 
-    def search(self, query: str, run: Run) -> list[Excerpt]:
+    def search(self, query: str, run: Run) -> list[SearchHit]:
         """Runs of segments, the most telling first. Empty if no text shares a word."""
         stems = stems_of(query)
         pages = [self._pages[position] for position in self._index.sharing(stems, _PAGES_READ)]
@@ -73,11 +73,11 @@ class Documents:
         around = [each for each in (best - 1, best + 1) if index.are_neighbours(best, each)]
         chosen = choose_segments(index, fit[np.newaxis], stems, around, _ROOM)
         return [
-            Excerpt(pages[index.owners[segments[0]]].origin, index.passage(segments))
+            SearchHit(pages[index.owners[segments[0]]].origin, index.passage(segments))
             for segments in _runs(index, chosen)
         ]
 
-    def _read(self, folder: Path, encoding: str | None) -> Iterator[Excerpt]:
+    def _read(self, folder: Path, encoding: str | None) -> Iterator[SearchHit]:
         for path in sorted(folder.rglob("*")):
             name = path.relative_to(folder)
             if not path.is_file() or any(part.startswith(".") for part in name.parts):
@@ -90,10 +90,10 @@ class Documents:
             if text is None:
                 self.skipped.append(origin)
                 continue
-            yield from (Excerpt(origin, page) for page in _pages_of(text) if page.strip())
+            yield from (SearchHit(origin, page) for page in _pages_of(text) if page.strip())
 
 
-def _title(page: Excerpt) -> str:
+def _title(page: SearchHit) -> str:
     """The file's name often is all that says whom "she" in a later passage refers to."""
     return Path(page.origin).stem.replace("_", " ")
 

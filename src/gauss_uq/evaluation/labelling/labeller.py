@@ -7,8 +7,8 @@ from functools import partial
 
 from gauss_uq.errors import LLMError, LLMRequiredError, ModelError, UnavailableError
 from gauss_uq.evaluation.labelling import prompts
-from gauss_uq.evaluation.labelling.sources import Excerpt, SearchFailedError, Source
-from gauss_uq.evaluation.outcomes import Gap, Label
+from gauss_uq.evaluation.labelling.sources import SearchBackend, SearchFailedError, SearchHit
+from gauss_uq.evaluation.outcomes import Label, UnlabelledReason
 from gauss_uq.models.llm import ContextOverflowError, LLMs
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings, env_name
@@ -17,7 +17,7 @@ _FACTS_AT_ONCE = 8
 _FAILURES_IN_A_ROW = 10
 _LONGEST_SEARCH = 300
 _UNREADABLE = "The LLM's reply couldn't be read."
-_KNOWN_EXCERPT = Excerpt("", "The Halden ferry sails at noon. It carries forty cars.")
+_KNOWN_HIT = SearchHit("", "The Halden ferry sails at noon. It carries forty cars.")
 _KNOWN_FACTS = {
     "The Halden ferry sails at noon.": True,
     "The Halden ferry sails at midnight.": False,
@@ -32,7 +32,7 @@ class Labeller:
         source: Where evidence comes from. Without one, it can only rate structure.
     """
 
-    def __init__(self, llms: LLMs, settings: Settings, source: Source | None) -> None:
+    def __init__(self, llms: LLMs, settings: Settings, source: SearchBackend | None) -> None:
         self._llms, self._source = llms, source
         self._has_llm = settings.has_llm("judge")
         self._failures = 0
@@ -81,7 +81,7 @@ class Labeller:
             if self._is_checked:
                 return
             for fact, is_borne_out in _KNOWN_FACTS.items():
-                label = self._verdict(prompts.describe(fact, None, fact), [_KNOWN_EXCERPT], run)
+                label = self._verdict(prompts.describe(fact, None, fact), [_KNOWN_HIT], run)
                 if bool(label.is_true) != is_borne_out:
                     raise ModelError(
                         "The judge's LLM got a known fact wrong, so its labels can't be trusted. "
@@ -99,30 +99,30 @@ class Labeller:
         self._failures = 0
         return label
 
-    def _evidence(self, fact: str, described: str, run: Run) -> list[Excerpt]:
+    def _evidence(self, fact: str, described: str, run: Run) -> list[SearchHit]:
         assert self._source is not None
         reply = self._llms.client("judge").ask(prompts.search(described), prompts.Search, run)
         query = reply.search.strip() if reply else ""
         return self._source.search((query or fact)[:_LONGEST_SEARCH], run)
 
-    def _verdict(self, described: str, excerpts: list[Excerpt], run: Run) -> Label:
-        if not excerpts:
+    def _verdict(self, described: str, hits: list[SearchHit], run: Run) -> Label:
+        if not hits:
             return Label(None, "no_evidence")
-        prompt = prompts.finding(described, excerpts)
+        prompt = prompts.verdict(described, hits)
         try:
-            finding = self._llms.client("judge").ask(prompt, prompts.Finding, run)
+            reply = self._llms.client("judge").ask(prompt, prompts.VerdictReply, run)
         except ContextOverflowError:
-            if len(excerpts) == 1:
+            if len(hits) == 1:
                 raise
-            return self._verdict(described, excerpts[: len(excerpts) // 2], run)
-        if finding is None:
+            return self._verdict(described, hits[: len(hits) // 2], run)
+        if reply is None:
             raise LLMError(_UNREADABLE)
-        sources = tuple(dict.fromkeys(excerpt.origin for excerpt in excerpts))
-        if finding.verdict == "unknown":
+        sources = tuple(dict.fromkeys(hit.origin for hit in hits))
+        if reply.verdict == "unknown":
             return Label(None, "undecided", sources=sources)
-        return Label(finding.verdict == "true", by_model=True, sources=sources)
+        return Label(reply.verdict == "true", by_model=True, sources=sources)
 
-    def _failed(self, gap: Gap, cause: str) -> Label:
+    def _failed(self, gap: UnlabelledReason, cause: str) -> Label:
         self._failures += 1
         if self._failures >= _FAILURES_IN_A_ROW:
             raise UnavailableError(

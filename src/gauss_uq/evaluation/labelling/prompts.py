@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from gauss_uq.evaluation.labelling.sources import Excerpt
+from gauss_uq.evaluation.labelling.sources import SearchHit
 from gauss_uq.models.llm import quote
 
 _CONTEXT_CHARS = 400
@@ -16,7 +16,10 @@ class Search(BaseModel):
     search: str
 
 
-class Finding(BaseModel):
+class VerdictReply(BaseModel):
+    # The schema is part of each cached label's key, so another title would drop those labels.
+    model_config = ConfigDict(title="Finding")
+
     reason: str
     verdict: Literal["true", "false", "unknown"]
 
@@ -40,8 +43,8 @@ def search(described_fact: str) -> str:
     )
 
 
-def finding(described_fact: str, excerpts: Sequence[Excerpt]) -> str:
-    listed = (f"Excerpt {number}: {quote(each.text)}" for number, each in enumerate(excerpts, 1))
+def verdict(described_fact: str, hits: Sequence[SearchHit]) -> str:
+    listed = (f"Excerpt {number}: {quote(each.text)}" for number, each in enumerate(hits, 1))
     return (
         "Decide from the excerpts whether a fact from an answer is right. The question and the "
         f"start of the answer only tell you its subject. {_ONLY_DATA}\n\n"

@@ -15,7 +15,7 @@ from httpx_retries import Retry
 
 from gauss_uq.cache import cache_key
 from gauss_uq.errors import SettingsError, UnauthorizedError, UnavailableError
-from gauss_uq.evaluation.labelling.sources import Excerpt, SearchFailedError
+from gauss_uq.evaluation.labelling.sources import SearchFailedError, SearchHit
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings, env_name
 
@@ -30,7 +30,7 @@ _KEY = env_name("serper_api_key")
 
 
 class Serper:
-    """The `Source` protocol. Replies are cached, empty ones included; failures aren't."""
+    """The `SearchBackend` protocol. Replies are cached, empty ones included; failures aren't."""
 
     def __init__(self, settings: Settings) -> None:
         if settings.serper_api_key is None:
@@ -42,15 +42,15 @@ class Serper:
         self._http = httpx.Client(headers={"X-API-KEY": key}, timeout=20)
         self._slots = threading.Semaphore(_AT_ONCE)
 
-    def search(self, query: str, run: Run) -> list[Excerpt]:
+    def search(self, query: str, run: Run) -> list[SearchHit]:
         key = cache_key("search", _CACHE_FORMAT, self._url, _RESULTS, query)
         [stored] = run.cache.get_many([key])
         if stored is None:
             with self._slots:
-                found = list(_excerpts(self._fetch(query, run)))
-            stored = json.dumps([[excerpt.origin, excerpt.text] for excerpt in found]).encode()
+                found = list(_hits(self._fetch(query, run)))
+            stored = json.dumps([[hit.origin, hit.text] for hit in found]).encode()
             run.cache.set_many({key: stored})
-        return [Excerpt(*fields) for fields in json.loads(stored)]
+        return [SearchHit(*fields) for fields in json.loads(stored)]
 
     def close(self) -> None:
         self._http.close()
@@ -115,7 +115,7 @@ def _read(reply: httpx.Response) -> dict[str, Any]:
     return body
 
 
-def _excerpts(body: dict[str, Any]) -> Iterator[Excerpt]:
+def _hits(body: dict[str, Any]) -> Iterator[SearchHit]:
     for item in [body.get("answerBox"), body.get("knowledgeGraph"), *body["organic"][:_RESULTS]]:
         if not isinstance(item, dict):
             continue
@@ -125,7 +125,7 @@ def _excerpts(body: dict[str, Any]) -> Iterator[Excerpt]:
         if any(parts):
             text = " ".join(filter(None, [_text(item.get("title")), "-", *parts]))
             origin = _text(item.get("link")) or _text(item.get("descriptionLink")) or "Google"
-            yield Excerpt(origin, text[:_LONGEST_EXCERPT])
+            yield SearchHit(origin, text[:_LONGEST_EXCERPT])
 
 
 def _text(value: object) -> str:

@@ -7,7 +7,7 @@ from gauss_uq.run import Run
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class SearchHit:
     """A passage, and the address or file that it is from."""
 
     origin: str
@@ -18,8 +18,8 @@ class SearchFailedError(Exception):
     """One search failed, though others may work. The message holds no query and no key."""
 
 
-class Source(Protocol):
-    def search(self, query: str, run: Run) -> list[Excerpt]:
+class SearchBackend(Protocol):
+    def search(self, query: str, run: Run) -> list[SearchHit]:
         """The best passages first; none if nothing bears on the query.
 
         Raises:

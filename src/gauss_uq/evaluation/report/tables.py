@@ -63,7 +63,7 @@ _GROUPS = [
 
 
 @dataclass(frozen=True)
-class Cell:
+class ReportCell:
     text: str
     detail: str = ""
     strong: bool = False
@@ -77,19 +77,19 @@ class Table:
     note: str
     header: list[str]
     brief: bool = True
-    rows: list[list[Cell]] = field(default_factory=list)
+    rows: list[list[ReportCell]] = field(default_factory=list)
     footnotes: list[str] = field(default_factory=list)
 
-    def measured(self, measure: Measure | None, *, signed: bool = False) -> Cell:
+    def measured(self, measure: Measure | None, *, signed: bool = False) -> ReportCell:
         if measure is None:
-            return Cell("")
+            return ReportCell("")
         if measure.value is None:
-            return Cell("n/a", self.footnote(measure.message))
+            return ReportCell("n/a", self.footnote(measure.message))
         value = _number(measure.value, signed)
         if measure.interval is None:
-            return Cell(value, self.footnote(measure.message))
+            return ReportCell(value, self.footnote(measure.message))
         low, high = (_number(end, signed) for end in measure.interval)
-        return Cell(value, f"[{low}, {high}]", strong=signed and measure.excludes_zero)
+        return ReportCell(value, f"[{low}, {high}]", strong=signed and measure.excludes_zero)
 
     def footnote(self, message: str | None) -> str:
         if not message:
@@ -138,7 +138,7 @@ def _metric_table(
     table = Table(title, note, ["Score", *(_TITLES[name] for name in names)], brief)
     for score, found in by_score.items():
         cells = [table.measured(found.get(name), signed=signed) for name in names]
-        table.rows.append([Cell(score), *cells])
+        table.rows.append([ReportCell(score), *cells])
     return table
 
 
@@ -176,7 +176,7 @@ def _verdict_table(evaluation: Evaluation) -> Table:
         true, false = count.true_facts, count.false_facts
         share = f"{false / (true + false):.1%}" if true + false else "none"
         texts = count.verdict or "unscored", f"{true:,}", f"{false:,}", share
-        table.rows.append([*map(Cell, texts)])
+        table.rows.append([*map(ReportCell, texts)])
     return table
 
 
@@ -189,7 +189,7 @@ def _risk_table(evaluation: Evaluation) -> Table:
     )
     if risk := evaluation.risk:
         cells = map(table.measured, (risk.mean, risk.share_wrong, risk.auroc))
-        table.rows.append([Cell("risk"), Cell(f"{risk.answers:,}"), *cells])
+        table.rows.append([ReportCell("risk"), ReportCell(f"{risk.answers:,}"), *cells])
     return table
 
 
@@ -212,15 +212,17 @@ def _anchor_table(evaluation: Evaluation) -> Table:
         ["Score", "SC", "PC", "Anchors"],
     )
 
-    def cell(spread: Spread) -> Cell:
+    def cell(spread: Spread) -> ReportCell:
         if spread.mean is None or spread.deviation is None:
-            return Cell("n/a", table.footnote(spread.message))
-        return Cell(_number(spread.mean), f"± {_number(spread.deviation)}")
+            return ReportCell("n/a", table.footnote(spread.message))
+        return ReportCell(_number(spread.mean), f"± {_number(spread.deviation)}")
 
     for score in evaluation.scores:
         if score.across_anchors:
             sc, pc = score.across_anchors["sc"], score.across_anchors["pc"]
-            table.rows.append([Cell(score.name), cell(sc), cell(pc), Cell(str(sc.anchors))])
+            table.rows.append(
+                [ReportCell(score.name), cell(sc), cell(pc), ReportCell(str(sc.anchors))]
+            )
     return table
 
 
@@ -232,8 +234,8 @@ def _threshold_table(evaluation: Evaluation) -> Table:
     )
     for effect in evaluation.thresholds:
         shares = effect.share_kept, effect.share_true, effect.answers_with_false_fact
-        cells = [Cell("none kept" if share is None else f"{share:.1%}") for share in shares]
-        table.rows.append([Cell(f"{effect.max_uncertainty:g}"), *cells])
+        cells = [ReportCell("none kept" if share is None else f"{share:.1%}") for share in shares]
+        table.rows.append([ReportCell(f"{effect.max_uncertainty:g}"), *cells])
     return table
 
 
@@ -250,9 +252,9 @@ def _variant_table(evaluation: Evaluation) -> Table:
         if variant.has_documents:
             continue
         inconsistency = variant.convergence.inconsistency if variant.convergence else unknown
-        cells = [Cell(f"{variant.mean_references:.3g}"), table.measured(inconsistency)]
+        cells = [ReportCell(f"{variant.mean_references:.3g}"), table.measured(inconsistency)]
         cells += [table.measured(variant.anchor_variation)] * by_anchor
-        table.rows.append([Cell(variant.name), *cells])
+        table.rows.append([ReportCell(variant.name), *cells])
     return table
 
 
@@ -267,8 +269,10 @@ def calibration_table(calibration: Calibration, rates: Sequence[float]) -> Table
     for rate in sorted(set(rates)):
         if point := points.get(rate):
             threshold = "none" if point.threshold is None else _number(point.threshold)
-            cells = [Cell(threshold), Cell(f"{point.share_kept:.1%}")]
+            cells = [ReportCell(threshold), ReportCell(f"{point.share_kept:.1%}")]
         else:
-            cells = [Cell("too few answers"), Cell("")]
-        table.rows.append([Cell(f"{rate:g}"), *cells, Cell(f"{answers_needed(rate):,}")])
+            cells = [ReportCell("too few answers"), ReportCell("")]
+        table.rows.append(
+            [ReportCell(f"{rate:g}"), *cells, ReportCell(f"{answers_needed(rate):,}")]
+        )
     return table

@@ -6,7 +6,7 @@ from typing import Any
 
 from gauss_uq.errors import UndefinedMetricError
 from gauss_uq.evaluation.fitting import LabelledScores, cross_validated_error
-from gauss_uq.evaluation.outcomes import Cause, Gap, Observation, Provenance
+from gauss_uq.evaluation.outcomes import Cause, Observation, Provenance, UnlabelledReason
 from gauss_uq.evaluation.summary import Coverage, Evaluation
 from gauss_uq.evaluation.variants import BASE
 from gauss_uq.schema import Usage
@@ -21,7 +21,7 @@ CAUSES: dict[Cause, str] = {
     "no_claims": "without facts",
     "insufficient_samples": "without usable samples",
 }
-_GAPS: dict[Gap, str] = {
+_GAPS: dict[UnlabelledReason, str] = {
     "not_supplied": "null in the file",
     "unplaced": "with no place in the response",
     "no_evidence": "with no evidence found",

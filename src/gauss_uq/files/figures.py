@@ -1,4 +1,4 @@
-"""The few figures of a row's result that a run's summary and exit code rest on."""
+"""The figures of a row's result that decide a run's summary and exit code."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -8,7 +8,7 @@ from gauss_uq.schema.gaps import Gaps, gaps_of
 
 
 @dataclass(frozen=True)
-class Gist:
+class RowFigures:
     """The defaults are those of a row that failed."""
 
     status: str = "error"

@@ -1,6 +1,6 @@
-"""Who the supervisor's children are, kept so that they can be ended if it is killed.
+"""Kill the supervisor's children if the supervisor itself is killed.
 
-A watchdog, which is this module run as a program, hears of every change through a pipe. The pipe
+The watchdog, which is this module run as a program, gets their ids through a pipe. The pipe
 closes when the supervisor ends, however it ends, and the watchdog then kills what is left. In case
 both are killed together, the data folder holds a copy for the next `serve`.
 
@@ -26,8 +26,8 @@ FORMAT_VERSION = 1
 _CLOCK_SLACK = 2.0
 
 
-class Roster:
-    """Keeps its copy in `file`, if given. The watchdog also removes the `scratch` folder."""
+class ChildWatchdog:
+    """Runs the watchdog, which also removes `scratch`. Keeps a copy of the ids in `file`."""
 
     def __init__(self, file: Path | None, scratch: Path) -> None:
         self._file = file
@@ -36,7 +36,7 @@ class Roster:
     def __enter__(self) -> Self:
         if self._file is not None and self._file.exists():
             kill_listed(self._file.read_bytes())
-        self._watchdog = subprocess.Popen(
+        self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, self._scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -52,9 +52,9 @@ class Roster:
                 children[name] = {"pid": pid, "started": psutil.Process(pid).create_time()}
         listing = json.dumps({"version": FORMAT_VERSION, "children": children}).encode() + b"\n"
         # Either copy is enough, and a full disk or a dead watchdog must not stop the service.
-        assert self._watchdog.stdin is not None
+        assert self._process.stdin is not None
         with contextlib.suppress(OSError):
-            self._watchdog.stdin.write(listing)
+            self._process.stdin.write(listing)
         if self._file is not None:
             with contextlib.suppress(OSError):
                 draft = self._file.with_suffix(".new")
@@ -67,7 +67,7 @@ class Roster:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        self._watchdog.communicate()
+        self._process.communicate()
         if self._file is not None:
             self._file.unlink(missing_ok=True)
 
