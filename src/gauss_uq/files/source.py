@@ -64,7 +64,7 @@ def as_text(
     )
     # ASCII fits any of them, and what follows it in a pipe is most likely UTF-8.
     accepted = _UNICODE if sample.isascii() else (*_UNICODE, "cp1252")
-    found = guess["encoding"] if guess["encoding"] in accepted else "utf-8"
+    found = str(guess["encoding"]) if guess["encoding"] in accepted else "utf-8"
     if encoding is None and found == "cp1252":
         on_guess()
     # A code page decodes UTF-8 too, to other letters and with no error.
