@@ -38,6 +38,7 @@ def filter(
     concurrency: shared.Concurrency = None,
     fail_risk_above: shared.FailRiskAbove = None,
     fail_unchecked_above: shared.FailUncheckedAbove = None,
+    encoding: shared.Encoding = None,
     *,
     flags: ModelFlags,
 ) -> None:
@@ -62,7 +63,7 @@ def filter(
         if top_k_percent is None:
             raise SettingsError("--rule applies only with --top-k-percent.")
         given["rule"] = rule
-    batch = shared.Batch(
+    batch = shared.BatchArguments(
         file,
         as_json,
         output,
@@ -74,5 +75,6 @@ def filter(
         given,
         fail_risk_above,
         fail_unchecked_above,
+        encoding,
     )
     raise typer.Exit(run_batch(batch))

@@ -1,17 +1,18 @@
 """Run `score` or `filter` over a file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 
 from gauss_uq.cli.batch.engine import Engine
-from gauss_uq.cli.batch.flags import Batch
+from gauss_uq.cli.batch.flags import BatchArguments
 from gauss_uq.cli.batch.ordered import map_in_order
 from gauss_uq.cli.batch.report import Outcome, Report, record_of
 from gauss_uq.cli.terminal import ProgressLine
 from gauss_uq.errors import LLMError, SettingsError
 from gauss_uq.files import BadRow, Row, read_rows
-from gauss_uq.files.result_file import ResultFile, Stored, keyed, open_results
+from gauss_uq.files.result_file import ResultFile, StoredRecord, keyed, open_results
 from gauss_uq.files.rows import RULE_FIELDS
 from gauss_uq.files.source import STDIN
 
@@ -21,7 +22,7 @@ RowOutcome = tuple[str, Row | BadRow, Outcome]
 _LLM_FAILURES_IN_A_ROW = 3
 
 
-def run_batch(batch: Batch) -> int:
+def run_batch(batch: BatchArguments) -> int:
     """Returns the exit code."""
     engine = Engine(batch)
     report = Report(batch)
@@ -30,7 +31,7 @@ def run_batch(batch: Batch) -> int:
         if batch.output is not None:
             results = stack.enter_context(open_results(batch.output, engine.flags, engine.models))
         done = results.done if results else {}
-        rows, total = _rows(batch, engine, results)
+        rows, total = _rows(batch, engine, results, report.note)
 
         def work(item: KeyedRow) -> RowOutcome:
             key, row = item
@@ -40,12 +41,12 @@ def run_batch(batch: Batch) -> int:
         stack.enter_context(engine.running())
         outcomes = stack.enter_context(closing(map_in_order(work, rows, engine.at_once)))
         for key, row, outcome in _until_the_llm_is_down(outcomes):
-            if results and isinstance(outcome, Stored):
+            if results and isinstance(outcome, StoredRecord):
                 results.keep(key, row.line)
-            elif results and not isinstance(outcome, Stored):
+            elif results and not isinstance(outcome, StoredRecord):
                 is_calibrated = isinstance(row, Row) and "calibration" in row.request
                 results.add(key, record_of(row, outcome), is_calibrated=is_calibrated)
-            with progress.step(timed=not isinstance(outcome, Stored)):
+            with progress.step(timed=not isinstance(outcome, StoredRecord)):
                 report.add(row, outcome)
         if results:
             results.finish()
@@ -66,12 +67,13 @@ def _until_the_llm_is_down(outcomes: Iterable[RowOutcome]) -> Iterator[RowOutcom
 
 
 def _rows(
-    batch: Batch, engine: Engine, results: ResultFile | None
+    batch: BatchArguments, engine: Engine, results: ResultFile | None, note: Callable[[str], None]
 ) -> tuple[Iterable[KeyedRow], int | None]:
     """The rows and, where they can be read twice, their number, after checking them as a whole."""
+    note_once = cache(note)
 
     def read() -> Iterable[KeyedRow]:
-        return keyed(map(engine.prepare, read_rows(batch.file)))
+        return keyed(map(engine.prepare, read_rows(batch.file, batch.encoding, on_note=note_once)))
 
     is_pipe = batch.file == STDIN or (Path(batch.file).exists() and not Path(batch.file).is_file())
     if is_pipe and not (results and results.done):
