@@ -17,19 +17,18 @@ class Access:
     def __init__(self, settings: Settings) -> None:
         self._digests = [_digest(key) for key in settings.bearer_keys()]
         self._names = {"localhost", settings.host.lower(), *settings.host_names()}
-        self._on_a_network = settings.allow_no_key
+        self._allows_no_key = settings.allow_no_key
 
-    def owner(self, headers: Headers) -> str:
+    def owner(self, key: str | None, headers: Headers) -> str:
         """An opaque name for the caller, under which its jobs and caches are kept."""
         if self._digests:
-            return self._owner_of_key(headers.get("authorization", ""))
+            return self._owner_of_key(key)
         self._check_host(headers.get("host"))
         _check_origin(headers)
         return _EVERYONE
 
-    def _owner_of_key(self, authorization: str) -> str:
-        scheme, _, key = authorization.partition(" ")
-        if scheme.lower() != "bearer":
+    def _owner_of_key(self, key: str | None) -> str:
+        if key is None:
             raise UnauthorizedError("Send an API key, in the header `Authorization: Bearer KEY`.")
         # Digests have one length, and all are compared, so the time tells nothing about a key.
         offered = _digest(key.strip())
@@ -43,7 +42,7 @@ class Access:
             return
         name = _host_name(host)
         # Public DNS can't hand out a name with no dot, such as a container's.
-        is_private = self._on_a_network and "." not in host
+        is_private = self._allows_no_key and "." not in host
         if not (name in self._names or _is_address(name) or is_private):
             raise ForbiddenError(
                 "With no API key, the gateway answers only to `localhost` and IP addresses. "

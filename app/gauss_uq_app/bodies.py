@@ -1,59 +1,71 @@
-"""Read a request's body into a schema object, whatever its Content-Type says."""
+"""Read a route's typed body within the limits, whatever its Content-Type says."""
 
 import asyncio
-import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any
 
-from fastapi import Request
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette.datastructures import MutableHeaders
 
 from gauss_uq.errors import BodyTooLargeError
 from gauss_uq.pipeline.limits import check_samples
 from gauss_uq.schema import parse_json, parse_model
 from gauss_uq.settings import Settings, env_name
-from gauss_uq_app.state import jobs_of, settings_of
+from gauss_uq_app.dependencies import authenticate, bearer, get_jobs, get_settings
 
-T = TypeVar("T")
-ModelT = TypeVar("ModelT", bound=BaseModel)
-
-_PARSED_INLINE = 64 * 1024
+_MAX_INLINE_BYTES = 64 * 1024
 # One thread, so that many big bodies queue up and leave the event loop its share of the GIL.
-_big_bodies = ThreadPoolExecutor(1, thread_name_prefix="parse")
+_parser_thread = ThreadPoolExecutor(1, thread_name_prefix="parse")
 
 
-class Body:
-    """A request's bytes, within the size limit."""
+class JSONBodyRoute(APIRoute):
+    """A route that checks the caller and parses the body, and then hands both to FastAPI.
 
-    def __init__(self, content: bytes, settings: Settings) -> None:
-        self._content, self._settings = content, settings
+    By itself, FastAPI reads a body of any size before any dependency has checked the key, and
+    parses it on the event loop. Here `parse_model` validates it, so a bad body gets the same
+    error as it does from a file or from `Scorer`.
+    """
 
-    async def digest(self) -> str:
-        return await self._run(lambda: hashlib.sha256(self._content).hexdigest())
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+        if self.body_field is None:
+            return handler
+        model: Any = self.body_field.field_info.annotation
 
-    async def parse(self, model: type[ModelT]) -> ModelT:
-        return await self._run(lambda: _parse(model, self._content, self._settings))
+        async def parse_and_handle(request: Request) -> Response:
+            settings, jobs = await get_settings(request), await get_jobs(request)
+            owner = await authenticate(request, await bearer(request))
+            await jobs.check_rate(owner)
+            content = await _read_bytes(request, settings.max_body_bytes)
+            if len(content) <= _MAX_INLINE_BYTES:
+                body = _parse(model, content, settings)
+            else:
+                loop = asyncio.get_running_loop()
+                body = await loop.run_in_executor(_parser_thread, _parse, model, content, settings)
+            return await handler(_ParsedRequest(request, content, body))
 
-    async def _run(self, work: Callable[[], T]) -> T:
-        if len(self._content) <= _PARSED_INLINE:
-            return work()
-        return await asyncio.get_running_loop().run_in_executor(_big_bodies, work)
-
-
-async def receive_body(request: Request, owner: str) -> Body:
-    """Count the request against the rate limit, then take in its body."""
-    await jobs_of(request).check_rate(owner)
-    settings = settings_of(request)
-    return Body(await _read_bytes(request, settings), settings)
-
-
-async def read_body(request: Request, owner: str, model: type[ModelT]) -> ModelT:
-    """Receive a body, and check it."""
-    return await (await receive_body(request, owner)).parse(model)
+        return parse_and_handle
 
 
-def _parse(model: type[ModelT], body: bytes, settings: Settings) -> ModelT:
+class _ParsedRequest(Request):
+    """Gives FastAPI a model in place of decoded JSON, so that it has no field left to validate."""
+
+    def __init__(self, request: Request, content: bytes, body: BaseModel) -> None:
+        super().__init__(request.scope, request.receive)
+        MutableHeaders(scope=self.scope)["content-type"] = "application/json"
+        self._content, self._model = content, body
+
+    async def body(self) -> bytes:
+        return self._content
+
+    async def json(self) -> BaseModel:
+        return self._model
+
+
+def _parse(model: type[BaseModel], body: bytes, settings: Settings) -> BaseModel:
     if holds_more_values(body, settings.max_body_values):
         raise BodyTooLargeError(
             f"The body holds more than {settings.max_body_values:,} JSON values. "
@@ -81,8 +93,7 @@ def holds_more_values(body: bytes, limit: int) -> bool:
     return sum(map(outside_strings.count, (b",", b"[", b"{"))) > limit
 
 
-async def _read_bytes(request: Request, settings: Settings) -> bytes:
-    limit = settings.max_body_bytes
+async def _read_bytes(request: Request, limit: int) -> bytes:
     _check_size(int(request.headers.get("content-length", 0)), limit)
     body = bytearray()
     async for chunk in request.stream():

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gauss_uq.errors import GaussError
-from gauss_uq_app.replies import JOB_ID, problem_reply
+from gauss_uq_app.responses import problem_response
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _DEFAULT_HEADERS = (
 )
 
 
-class Edge:
+class RequestMiddleware:
     """Plain ASGI, since Starlette's `BaseHTTPMiddleware` costs more than a cached request does."""
 
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
@@ -64,7 +64,7 @@ class Edge:
             logger.exception("request failed")
             if status is None:
                 error = GaussError("The gateway failed on this request. Its log says where.")
-                await problem_reply(error)(scope, receive, send_with_headers)
+                await problem_response(error)(scope, receive, send_with_headers)
         self._record(scope, status or _CLIENT_LEFT, time.perf_counter() - started)
         return None
 
@@ -75,6 +75,6 @@ class Edge:
         self._requests.labels(method, route, status).inc()
         self._seconds.labels(route).observe(seconds)
         fields = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}
-        if JOB_ID in scope:
-            fields["job_id"] = scope[JOB_ID]
+        if job_id := scope.get("state", {}).get("job_id"):
+            fields["job_id"] = job_id
         logger.log(logging.DEBUG if route in _PROBES else logging.INFO, "request", extra=fields)

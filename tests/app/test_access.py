@@ -36,6 +36,10 @@ def test_every_route_but_the_probes_needs_a_key(keyed, authorization):
     assert keyed.get("/readyz").json()["missing"] == ["gpu_worker", "cpu_worker"]
 
 
+def test_the_key_is_checked_before_the_body(keyed):
+    problem_in(keyed.post("/score", content="not JSON"), 401, "unauthorized")
+
+
 def test_another_key_sees_nothing(keyed):
     once = {"Idempotency-Key": "same"}
     job_id = keyed.post("/score", json=REQUEST, headers=ANN | once).json()["id"]

@@ -8,6 +8,7 @@ import pytest
 
 from gauss_uq_app.reference.examples import CALIBRATION_ID, REPLIES
 from support.gateway import REQUEST, problem_in, running_gateway
+from support.redis_server import wait_until
 
 
 def events_in(stream):
@@ -57,6 +58,14 @@ def test_a_bad_wait_is_refused(http, wait):
     assert problem_in(reply, 422, "invalid_request")["field"] == "wait"
 
 
+def test_a_wait_is_found_on_any_prefer_line_and_yields_to_the_query(http):
+    headers = [("Prefer", "respond-async"), ("Prefer", "wait=0.01")]
+    by_header = http.post("/score", json=REQUEST, headers=headers)
+    by_query = http.post("/score", json=REQUEST, headers=headers, params={"wait": 0.02})
+    assert by_header.headers["preference-applied"] == "wait=0.01"
+    assert by_query.headers["preference-applied"] == "wait=0.02"
+
+
 def test_an_idempotency_key_names_one_job(http):
     key = {"Idempotency-Key": "order-17"}
     first = http.post("/score", json=REQUEST, headers=key).json()
@@ -68,8 +77,9 @@ def test_an_idempotency_key_names_one_job(http):
 
     http.post(f"/jobs/{first['id']}/cancel")
     assert http.post("/score", json=REQUEST, headers=key).status_code == 200
-    too_long = http.post("/score", json=REQUEST, headers={"Idempotency-Key": "k" * 256})
-    assert problem_in(too_long, 422, "invalid_request")["field"] == "Idempotency-Key"
+    for bad_key in ("", "k" * 256):
+        refused = http.post("/score", json=REQUEST, headers={"Idempotency-Key": bad_key})
+        assert problem_in(refused, 422, "invalid_request")["field"] == "Idempotency-Key"
 
 
 def test_events_end_with_the_final_job(http):
@@ -77,11 +87,24 @@ def test_events_end_with_the_final_job(http):
     path = http.post("/score", json=REQUEST | {"metadata": metadata}).headers["location"]
     with http.stream("GET", f"{path}/events") as stream:
         assert stream.headers["content-type"].startswith("text/event-stream")
+        assert "no-store" in stream.headers["cache-control"]
+        assert stream.headers["x-accel-buffering"] == "no"
         events = events_in(stream)
         name, job = next(events)
         assert (name, job["state"], job["metadata"]) == ("progress", "queued", metadata)
         final = http.post(f"{path}/cancel").json()
         assert list(events) == [("done", final)]
+
+
+def test_a_caller_that_leaves_its_stream_is_no_longer_watched_for(http, caplog):
+    path = http.post("/score", json=REQUEST).headers["location"]
+    watches = http.app.state.jobs._notifications._watches
+    with http.stream("GET", f"{path}/events") as stream:
+        events = events_in(stream)
+        job_id = next(events)[1]["id"]
+        assert job_id in watches
+    wait_until(lambda: job_id not in watches)
+    assert "request failed" not in caplog.messages
 
 
 def test_events_of_a_deleted_job_end_with_a_problem(http):

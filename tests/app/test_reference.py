@@ -13,12 +13,13 @@ import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
 
-from gauss_uq_app.reference.document import openapi_json
+from gauss_uq.settings import Settings
+from gauss_uq_app.factory import create_app
 from gauss_uq_app.reference.examples import JOB_ID, REPLIES, REQUESTS
 from support.gateway import running_gateway
 
 COMMITTED = Path(__file__).parents[2] / "openapi" / "openapi.json"
-DOCUMENT = json.loads(openapi_json())
+DOCUMENT = create_app(Settings(redis_url="redis://localhost")).openapi()
 OPERATIONS = {
     operation["operationId"]: (method.upper(), path, operation)
     for path, item in DOCUMENT["paths"].items()
@@ -79,13 +80,13 @@ def test_every_field_has_a_description_and_a_valid_example():
 
 
 def test_every_parameter_body_and_reply_has_a_description_and_a_valid_example():
-    replies, holders = list(DOCUMENT["components"]["responses"].values()), []
+    replies, holders = [], []
     for _, _, operation in OPERATIONS.values():
         assert operation["description"]
         assert all(parameter["description"] for parameter in operation.get("parameters", []))
         holders += operation.get("parameters", [])
         holders += operation.get("requestBody", {}).get("content", {}).values()
-        replies += [reply for reply in operation["responses"].values() if "$ref" not in reply]
+        replies += operation["responses"].values()
     for reply in replies:
         assert reply["description"]
         holders += reply.get("content", {}).values()
@@ -149,7 +150,7 @@ def test_schemathesis_finds_no_server_error_or_undocumented_reply(impatient, nam
 
 def test_a_generated_client_can_score_and_poll(service, tmp_path, monkeypatch):
     (tmp_path / "config.json").write_text('{"post_hooks": []}')
-    (tmp_path / "openapi.json").write_text(openapi_json())
+    (tmp_path / "openapi.json").write_text(json.dumps(DOCUMENT))
     flags = "--path openapi.json --config config.json --meta none --output-path generated"
     command = [sys.executable, "-m", "openapi_python_client", "generate", "--fail-on-warning"]
     subprocess.run([*command, *flags.split()], cwd=tmp_path, check=True)

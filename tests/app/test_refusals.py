@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gauss_uq_app import bodies
 from gauss_uq_app.bodies import holds_more_values
 from gauss_uq_app.reference.examples import REPLIES
 from support.gateway import REQUEST, problem_in, running_gateway
@@ -130,6 +131,18 @@ def test_a_body_of_very_many_values_is_refused_but_punctuation_in_texts_is_not(h
     assert "GAUSS_UQ_MAX_BODY_VALUES" in problem_in(reply, 413, "body_too_large")["detail"]
     punctuated = REQUEST | {"samples": ['\\",[{,' * 10_000] * 20}
     assert http.post("/score", json=punctuated).status_code == 202
+
+
+def test_a_big_body_is_parsed_while_other_requests_are_answered(http, monkeypatch):
+    parse_model, answered = bodies.parse_model, []
+
+    def ask_meanwhile(model, data):
+        answered.append(http.get("/healthz", timeout=10).status_code)
+        return parse_model(model, data)
+
+    monkeypatch.setattr(bodies, "parse_model", ask_meanwhile)
+    assert http.post("/score", json=REQUEST | {"response": "a " * 40_000}).status_code == 202
+    assert answered == [200]
 
 
 @given(st.lists(st.text('\\",[{a'), min_size=1))

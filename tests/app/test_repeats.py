@@ -1,10 +1,9 @@
-"""A body that comes again is answered from the cache without being read."""
+"""A body that comes again is answered from the cache."""
 
 import json
 
 import pytest
 
-from gauss_uq_app import bodies
 from support.desk import SAFE, Desk, body, calibration, result
 from support.gateway import problem_in, running_gateway
 from support.redis_server import RedisServer
@@ -41,26 +40,14 @@ def first(redis, http, gpu):
     return job["id"]
 
 
-@pytest.fixture
-def parsed(monkeypatch):
-    """The bodies that the gateway has read."""
-    seen, parse = [], bodies.parse_json
-    monkeypatch.setattr(
-        bodies, "parse_json", lambda content: seen.append(content) or parse(content)
-    )
-    return seen
-
-
-def test_a_repeat_is_unread_and_yet_the_same_as_one_that_is_read(http, first, parsed):
-    unread = http.post("/filter", json=FILTERING).json()
-    assert not parsed
-    read = http.post("/filter", content=json.dumps(FILTERING, indent=1)).json()
-    assert len(parsed) == 1
-    assert len({first, unread["id"], read["id"]}) == 3
-    assert unread["metadata"] == read["metadata"]
-    assert unread["result"] == read["result"] | {"job_id": unread["id"]}
-    assert (unread["metadata"], unread["result"]["filter"]["text"]) == ({"ticket": 7}, SAFE)
-    assert http.get(f"/jobs/{unread['id']}").json() == unread
+def test_a_repeat_is_a_new_job_with_the_same_result_whatever_its_layout(http, first):
+    same = http.post("/filter", json=FILTERING).json()
+    indented = http.post("/filter", content=json.dumps(FILTERING, indent=1)).json()
+    assert len({first, same["id"], indented["id"]}) == 3
+    assert same["metadata"] == indented["metadata"]
+    assert same["result"] == indented["result"] | {"job_id": same["id"]}
+    assert (same["metadata"], same["result"]["filter"]["text"]) == ({"ticket": 7}, SAFE)
+    assert http.get(f"/jobs/{same['id']}").json() == same
 
 
 def test_a_result_names_the_job_that_returned_it(http, first):
@@ -102,7 +89,7 @@ def test_a_repeat_is_computed_again_once_the_models_have_changed(redis, http, fi
 
 def test_deleting_the_jobs_leaves_no_trace_of_the_body(redis, http, first):
     second = http.post("/filter", json=FILTERING).json()["id"]
-    assert redis.client.keys("gauss:cache:*:body:*")
+    assert redis.client.keys("gauss:cache:*")
     for job in (second, first):
         http.delete(f"/jobs/{job}")
     assert not redis.client.keys("gauss:cache:*")

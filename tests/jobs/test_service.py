@@ -144,7 +144,7 @@ def test_events_show_each_step_and_end_with_the_job(jobs, gpu, cpu):
     stream = jobs.follow(job.id, seen)
 
     def shows(stage, done):
-        steps = [(event.progress.stage, event.progress.done) for event in seen if event]
+        steps = [(event.progress.stage, event.progress.done) for event in seen]
         return (stage, done) in steps
 
     wait_until(lambda: shows("queued", 0))

@@ -72,7 +72,7 @@ def test_events_follow_the_stages(jobs, parts, ask):
     parts.llm.delay = 0.5
     seen = []
     jobs.follow(jobs.submit(ask()).id, seen).result(timeout=60)
-    assert {"sample", "align"} <= {event.progress.stage for event in seen if event}
+    assert {"sample", "align"} <= {event.progress.stage for event in seen}
     assert seen[-1].state == "succeeded"
 
 

@@ -4,14 +4,14 @@ from dataclasses import asdict
 from importlib.resources import files
 from pathlib import PurePath
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
 from gauss_uq.errors import JobNotFinishedError
 from gauss_uq.pipeline.plan import DEFAULT_REFERENCES
 from gauss_uq.schema.reading import CAVEAT, DISTRUST_FROM, MEANINGS, read
-from gauss_uq_app.state import authenticate, jobs_of, settings_of
+from gauss_uq_app.dependencies import AppSettings, Jobs, Owner
 
 router = APIRouter(include_in_schema=False)
 
@@ -45,9 +45,8 @@ def get_asset(name: str) -> Response:
 
 
 @router.get("/playground/setup")
-async def get_setup(request: Request) -> Response:
+async def get_setup(settings: AppSettings) -> Response:
     """What the page must know before it has a key, so nothing here may be secret."""
-    settings = settings_of(request)
     return JSONResponse(
         {
             "has_llm": settings.has_llm("generator"),
@@ -61,9 +60,9 @@ async def get_setup(request: Request) -> Response:
 
 
 @router.get("/playground/readings/{job_id}")
-async def get_reading(request: Request, job_id: str) -> Response:
+async def get_reading(job_id: str, owner: Owner, jobs: Jobs) -> Response:
     """A job's bands and passages, so that the page has no rules or offsets of its own."""
-    job = await jobs_of(request).get(authenticate(request), job_id)
+    job = await jobs.get(owner, job_id)
     if job.result is None:
         raise JobNotFinishedError(f"That job's state is `{job.state}`, so it has no result.")
     return JSONResponse(asdict(await run_in_threadpool(read, job.result)))

@@ -1,5 +1,9 @@
 """Print the OpenAPI document: `python -m gauss_uq_app.reference > openapi/openapi.json`."""
 
-from gauss_uq_app.reference.document import openapi_json
+import json
 
-print(openapi_json(), end="")
+from gauss_uq.settings import Settings
+from gauss_uq_app.factory import create_app
+
+# The document depends on no setting, and an app that isn't started doesn't connect to Redis.
+print(json.dumps(create_app(Settings(redis_url="redis://localhost")).openapi(), indent=2))

@@ -1,22 +1,18 @@
-"""Build the OpenAPI document. It depends on no setting."""
+"""Add to the OpenAPI document what FastAPI can't generate from the routes."""
 
-import functools
-import json
 from collections.abc import Iterator
-from importlib.metadata import version
 from typing import Any
 
-from fastapi import APIRouter
-from fastapi.openapi.utils import get_openapi
-from fastapi.routing import APIRoute
+from fastapi import FastAPI
 from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from gauss_uq_app.reference.examples import example_objects
-from gauss_uq_app.reference.operations import Json, error_responses
-from gauss_uq_app.routes import ROUTERS
+from gauss_uq_app.reference.errors import PROBLEM_EXAMPLES
+from gauss_uq_app.reference.examples import JOB_ID, REPLIES, REPLY_NAMES, REQUESTS, example_objects
+from gauss_uq_app.responses import PROBLEM_JSON
 
-_DESCRIPTION = """\
+Json = dict[str, Any]
+
+DESCRIPTION = """\
 Learn which facts in a long LLM answer can't be trusted.
 
 Post an answer and other answers to the same question to `/score`. Each fact gets an `uncertainty`
@@ -27,82 +23,86 @@ quotes them in its `sources`.
 A 200 means that the job has ended, not that the answer is safe. Check that `state` is `succeeded`
 and that the result's `status` is `scored`. Errors are RFC 9457 problem documents: branch on `code`.
 """
-_TAGS = {
-    "scoring": "Start jobs.",
-    "jobs": "Read, follow, cancel and erase them.",
-    "calibrations": "Turn uncertainty into the probability that a fact is false.",
-    "operations": "Probes and metrics.",
+TAGS = [
+    {"name": "scoring", "description": "Start jobs."},
+    {"name": "jobs", "description": "Read, follow, cancel and erase them."},
+    {
+        "name": "calibrations",
+        "description": "Turn uncertainty into the probability that a fact is false.",
+    },
+    {"name": "operations", "description": "Probes and metrics."},
+]
+
+_RETRY_AFTER = {"description": "Seconds to wait.", "schema": {"type": "integer"}, "example": 1}
+_LOCATION = {
+    "description": "The job's path.",
+    "schema": {"type": "string"},
+    "example": f"/jobs/{JOB_ID}",
 }
 
 
-class _ForGenerators(GenerateJsonSchema):
-    """JSON Schema without the parts that client generators stumble on."""
+class DocumentedApp(FastAPI):
+    """A FastAPI app whose OpenAPI document has an example of every body and every field."""
 
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False  # classes are named after titles, and fields' titles collide
-
-    def literal_schema(self, schema: Any) -> Json:
-        described = super().literal_schema(schema)
-        if "const" in described:
-            described["enum"] = [described.pop("const")]
-        return described
-
-
-@functools.cache
-def openapi_json() -> str:
-    api = APIRouter()
-    for router in ROUTERS:
-        api.include_router(router)
-    document = get_openapi(
-        title="gauss-uq",
-        version=version("gauss-uq"),
-        description=_DESCRIPTION,
-        license_info={"name": "Apache-2.0", "identifier": "Apache-2.0"},
-        tags=[{"name": name, "description": text} for name, text in _TAGS.items()],
-        routes=api.routes,
-    )
-    # FastAPI drops the nulls from examples, so these parts are put back as the routes gave them.
-    operations = (operation for path in document["paths"].values() for operation in path.values())
-    routes = {
-        r.operation_id: r for router in ROUTERS for r in router.routes if isinstance(r, APIRoute)
-    }
-    for operation in operations:
-        route = routes[operation["operationId"]]
-        operation["responses"] = route.responses
-        if "requestBody" in operation and route.openapi_extra:
-            operation["requestBody"] = route.openapi_extra["requestBody"]
-    document["security"] = [{"apiKey": []}, {}]
-    document["components"] = {
-        "schemas": _schemas(),
-        "responses": error_responses(),
-        "securitySchemes": {
-            "apiKey": {
-                "type": "http",
-                "scheme": "bearer",
-                "description": "One of GAUSS_UQ_API_KEYS. Not needed if that isn't set.",
-            }
-        },
-    }
-    return json.dumps(document, indent=2) + "\n"
+    def openapi(self) -> Json:
+        if self.openapi_schema is None:
+            document = super().openapi()
+            for path in document["paths"].values():
+                for operation in path.values():
+                    _complete_operation(operation)
+            _add_field_examples(document["components"]["schemas"])
+            _adapt_to_client_generators(document["components"]["schemas"])
+        return super().openapi()
 
 
-def _schemas() -> Json:
-    """The schema of each class that has an example. A field's example is its first value there."""
-    examples = list(example_objects())
-    _, definitions = models_json_schema(
-        [(model, "validation") for model in dict.fromkeys(map(type, examples))],
-        ref_template="#/components/schemas/{model}",
-        schema_generator=_ForGenerators,
-    )
-    schemas: Json = definitions["$defs"]
-    for example in _with_parts(examples):
+def _complete_operation(operation: Json) -> None:
+    """Examples go in here, since FastAPI drops the nulls from those that a route gives."""
+    if "security" in operation:
+        operation["security"].append({})  # a gateway may have no keys
+    if "requestBody" in operation:
+        body = operation["requestBody"]["content"]["application/json"]
+        body["examples"] = REQUESTS[_class_name(body["schema"])]
+    names = REPLY_NAMES.get(operation["operationId"], {})
+    for status, response in operation["responses"].items():
+        if "content" in response:
+            example = REPLIES[names[status]] if status in names else PROBLEM_EXAMPLES[status]
+            _complete_response(status, response, example)
+
+
+def _complete_response(status: str, response: Json, example: object) -> None:
+    # FastAPI gives every response of a route the media type of its main one.
+    ((media_type, content),) = response["content"].items()
+    if not status.startswith("2"):
+        media_type = PROBLEM_JSON
+    schema = content.get("schema", {})  # a stream has only `itemSchema`, which OpenAPI 3.1 lacks
+    response["content"] = {media_type: {"schema": schema, "example": example}}
+    if status in ("429", "503"):
+        response["headers"] = {"Retry-After": _RETRY_AFTER}
+    elif _class_name(schema) == "Job":
+        response["headers"] = {"Location": _LOCATION}
+
+
+def _class_name(schema: Json) -> str:
+    return str(schema.get("$ref", "")).rpartition("/")[2]
+
+
+def _add_field_examples(schemas: Json) -> None:
+    """Give each field that has no example its first value among `example_objects`."""
+    for example in _with_parts(list(example_objects())):
         values = example.model_dump(mode="json", exclude_unset=True)
         for name, field in schemas[type(example).__name__]["properties"].items():
             if values.get(name) is not None and not any(field.get("examples", ())):
                 field["examples"] = [values[name]]
-    inherited = schemas["ScoreRequest"]["properties"]
-    schemas["FilterRequest"]["properties"].update(inherited)
-    return schemas
+    schemas["FilterRequest"]["properties"].update(schemas["ScoreRequest"]["properties"])
+
+
+def _adapt_to_client_generators(schemas: Json) -> None:
+    for schema in schemas.values():
+        for field in schema["properties"].values():
+            field.pop("title", None)  # classes are named after titles, and fields' titles collide
+            for choice in field.get("anyOf", [field]):
+                if "const" in choice:
+                    choice["enum"] = [choice.pop("const")]
 
 
 def _with_parts(value: object) -> Iterator[BaseModel]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
+from fastapi.sse import format_sse_event
 from pydantic import BaseModel
 
 from gauss_uq.errors import LLMError, UnavailableError
@@ -26,7 +27,7 @@ from gauss_uq.schema import (
     ScoreRequest,
     StoredCalibration,
 )
-from gauss_uq_app.events import format_event
+from gauss_uq_app.events import to_event
 from gauss_uq_app.reference.recorded import ANSWER, DETAILS, QUERY, THRESHOLD
 
 JOB_ID = "3f9c2d7e5b1a48c6a0d4e8f27b6c9a15"
@@ -172,13 +173,16 @@ _SCORED = _ENDED | {
     "result": _RESULTS["scored"],
 }
 _NO_WORKER = UnavailableError("No gpu worker is ready.")
+_EVENTS = [to_event(Job.model_validate(job)) for job in (_QUEUED, _SCORED)]
 
 REPLIES: dict[str, Any] = {
     "queued": _QUEUED,
     "scored": _SCORED,
     "filtered": _SCORED | {"result": _RESULTS["scored"] | {"filter": _RESULTS["filter"]}},
     "canceled": _ENDED | {"state": "canceled"},
-    "events": "".join(format_event(Job.model_validate(job)) for job in (_QUEUED, _SCORED)),
+    "events": b"".join(
+        format_sse_event(event=e.event, data_str=e.raw_data) for e in _EVENTS
+    ).decode(),
     "estimate": {
         "llm_calls": 12,
         "prompt_tokens": 9_000,
@@ -192,6 +196,20 @@ REPLIES: dict[str, Any] = {
     "ready": {"status": "ready", "gpu_workers": 1, "cpu_workers": 1},
     "not_ready": NotReady.from_error(_NO_WORKER, missing=["gpu_worker"]).model_dump(),
     "metrics": 'gauss_uq_http_requests_total{method="POST",route="/score",status="200"} 3.0\n',
+}
+# The key in `REPLIES` for each operation id and status. `errors.py` has the errors' examples.
+REPLY_NAMES = {
+    "score": {"200": "scored", "202": "queued"},
+    "filter": {"200": "filtered", "202": "queued"},
+    "estimate": {"200": "estimate"},
+    "getJob": {"200": "scored"},
+    "followJob": {"200": "events"},
+    "cancelJob": {"200": "canceled"},
+    "storeCalibration": {"201": "stored"},
+    "getCalibration": {"200": "calibration"},
+    "getHealth": {"200": "health"},
+    "getReadiness": {"200": "ready", "503": "not_ready"},
+    "getMetrics": {"200": "metrics"},
 }
 
 

@@ -1,10 +1,8 @@
-"""Serve the OpenAPI document, and Swagger UI with nothing from another host."""
+"""Serve Swagger UI, with nothing from another host."""
 
 from importlib.resources import files
 
 from fastapi import APIRouter, HTTPException, Response
-
-from gauss_uq_app.reference.document import openapi_json
 
 router = APIRouter(include_in_schema=False)
 
@@ -16,11 +14,6 @@ _ASSETS = {
     "swagger-ui.css": (_SWAGGER_UI, "text/css"),
 }
 _ONLY_THIS_HOST = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'"
-
-
-@router.get("/openapi.json")
-def get_document() -> Response:
-    return Response(openapi_json(), media_type="application/json")
 
 
 @router.get("/docs")

@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 
 from gauss_uq.schema import Calibration, StoredCalibration
-from gauss_uq_app.bodies import read_body
+from gauss_uq_app.bodies import JSONBodyRoute
+from gauss_uq_app.dependencies import Jobs, Owner
+from gauss_uq_app.reference.errors import BODY_ERRORS, COMMON_ERRORS, problems
 from gauss_uq_app.reference.examples import CALIBRATION_ID
-from gauss_uq_app.reference.operations import Reply, operation
-from gauss_uq_app.replies import location, reply
-from gauss_uq_app.state import authenticate, jobs_of
+from gauss_uq_app.responses import set_location
 
-router = APIRouter(tags=["calibrations"])
+router = APIRouter(tags=["calibrations"], route_class=JSONBodyRoute, responses=COMMON_ERRORS)
 
 CalibrationId = Annotated[
     str, Path(alias="id", description="The calibration's `id`.", examples=[CALIBRATION_ID])
@@ -20,33 +20,28 @@ CalibrationId = Annotated[
 
 @router.post(
     "/calibrations",
-    **operation(
-        "storeCalibration",
-        "Store a calibration",
-        {201: Reply("It is stored.", StoredCalibration, "stored")},
-        body=Calibration,
-    ),
+    operation_id="storeCalibration",
+    summary="Store a calibration",
+    status_code=201,
+    response_description="It is stored.",
+    responses=BODY_ERRORS,
 )
-async def store_calibration(request: Request) -> Response:
+async def store_calibration(
+    calibration: Calibration, owner: Owner, jobs: Jobs, request: Request, response: Response
+) -> StoredCalibration:
     """Store the file that `gauss-uq calibrate` wrote. The same content always gets the same id."""
-    owner = authenticate(request)
-    calibration = await read_body(request, owner, Calibration)
-    stored = StoredCalibration(
-        id=await jobs_of(request).put_calibration(owner, calibration),
-        fingerprint=calibration.fingerprint,
-    )
-    return reply(stored, 201, {"Location": location(request, f"/calibrations/{stored.id}")})
+    calibration_id = await jobs.put_calibration(owner, calibration)
+    set_location(request, response, f"/calibrations/{calibration_id}")
+    return StoredCalibration(id=calibration_id, fingerprint=calibration.fingerprint)
 
 
 @router.get(
     "/calibrations/{id}",
-    **operation(
-        "getCalibration",
-        "Read a calibration",
-        {200: Reply("The calibration, as it was stored.", Calibration, "calibration")},
-        errors=[404],
-    ),
+    operation_id="getCalibration",
+    summary="Read a calibration",
+    response_description="The calibration, as it was stored.",
+    responses=problems(404),
 )
-async def get_calibration(request: Request, calibration_id: CalibrationId) -> Response:
+async def get_calibration(calibration_id: CalibrationId, owner: Owner, jobs: Jobs) -> Calibration:
     """A calibration that this key stored."""
-    return reply(await jobs_of(request).get_calibration(authenticate(request), calibration_id))
+    return await jobs.get_calibration(owner, calibration_id)

@@ -1,15 +1,16 @@
 """Probes and metrics."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 
 from gauss_uq.errors import UnavailableError
 from gauss_uq.schema import Health, NotReady, Ready
-from gauss_uq_app.reference.operations import Reply, operation
-from gauss_uq_app.replies import reply
-from gauss_uq_app.state import authenticate, jobs_of
+from gauss_uq_app.dependencies import Jobs, authenticate
+from gauss_uq_app.reference.errors import COMMON_ERRORS, problems
+from gauss_uq_app.responses import PROBLEM_JSON
 
-router = APIRouter(tags=["operations"])
+router = APIRouter(tags=["operations"], responses=problems("default"))
 
 _REMEDIES = {
     "redis": "Redis doesn't answer: check that it runs, and GAUSS_UQ_REDIS_URL.",
@@ -21,48 +22,44 @@ _REMEDIES = {
 @router.head("/healthz", include_in_schema=False)
 @router.get(
     "/healthz",
-    **operation(
-        "getHealth", "Is the gateway up?", {200: Reply("It is.", Health, "health")}, public=True
-    ),
+    operation_id="getHealth",
+    summary="Is the gateway up?",
+    response_description="It is.",
 )
-async def get_health() -> Response:
+async def get_health() -> Health:
     """A liveness probe. It doesn't depend on Redis or the workers."""
-    return reply(Health(status="ok"))
+    return Health(status="ok")
 
 
-@router.head("/readyz", include_in_schema=False)
+@router.head("/readyz", include_in_schema=False, response_model=Ready)
 @router.get(
     "/readyz",
-    **operation(
-        "getReadiness",
-        "Can jobs run?",
-        {
-            200: Reply("They can.", Ready, "ready"),
-            503: Reply("They can't, and `missing` says why.", NotReady, "not_ready"),
-        },
-        public=True,
-    ),
+    operation_id="getReadiness",
+    summary="Can jobs run?",
+    response_model=Ready,
+    response_description="They can.",
+    responses={503: {"model": NotReady, "description": "They can't, and `missing` says why."}},
 )
-async def get_readiness(request: Request) -> Response:
+async def get_readiness(jobs: Jobs) -> Ready | Response:
     """A readiness probe: Redis answers, and a worker of each kind is ready."""
-    found = await jobs_of(request).readiness()
+    found = await jobs.readiness()
     if found.missing:
         error = UnavailableError(" ".join(_REMEDIES[part] for part in found.missing))
         problem = NotReady.from_error(error, missing=found.missing)
-        return reply(problem, problem.status, {"Retry-After": "1"})
-    return reply(
-        Ready(status="ready", gpu_workers=found.gpu_workers, cpu_workers=found.cpu_workers)
-    )
+        return Response(problem.model_dump_json(), 503, {"Retry-After": "1"}, PROBLEM_JSON)
+    return Ready(status="ready", gpu_workers=found.gpu_workers, cpu_workers=found.cpu_workers)
 
 
 @router.get(
     "/metrics",
-    **operation(
-        "getMetrics", "Read metrics", {200: Reply("Prometheus text.", "text/plain", "metrics")}
-    ),
+    operation_id="getMetrics",
+    summary="Read metrics",
+    response_description="Prometheus text.",
+    response_class=PlainTextResponse,
+    responses=COMMON_ERRORS,
+    dependencies=[Depends(authenticate)],
 )
-async def get_metrics(request: Request) -> Response:
+async def get_metrics(jobs: Jobs, request: Request) -> Response:
     """Metrics of the whole service, and of this gateway's requests."""
-    authenticate(request)
-    text = await jobs_of(request).metrics() + generate_latest(request.app.state.registry)
+    text = await jobs.metrics() + generate_latest(request.app.state.registry)
     return Response(text, media_type="text/plain; version=0.0.4")

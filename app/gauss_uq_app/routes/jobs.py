@@ -1,77 +1,90 @@
 """Read, follow, cancel and erase jobs."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Request, Response
+from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from gauss_uq.schema import Job
-from gauss_uq_app.events import EventStream
-from gauss_uq_app.headers import wait_seconds
+from gauss_uq.errors import GaussError
+from gauss_uq.schema import Job, Problem
+from gauss_uq_app.dependencies import Jobs, Owner, Wait
+from gauss_uq_app.events import to_event
+from gauss_uq_app.reference.errors import COMMON_ERRORS, problems
 from gauss_uq_app.reference.examples import JOB_ID
-from gauss_uq_app.reference.operations import WAITING, Reply, operation
-from gauss_uq_app.replies import job_reply
-from gauss_uq_app.state import authenticate, jobs_of
+from gauss_uq_app.responses import identify_job
 
-router = APIRouter(tags=["jobs"])
+router = APIRouter(tags=["jobs"], responses=COMMON_ERRORS | problems(404))
 
 JobId = Annotated[str, Path(alias="id", description="The job's `id`.", examples=[JOB_ID])]
 
 
 @router.get(
     "/jobs/{id}",
-    **operation(
-        "getJob",
-        "Read a job",
-        {200: Reply("The job, whether or not it has ended.", Job, "scored")},
-        parameters=WAITING,
-        errors=[404, 422],
-    ),
+    operation_id="getJob",
+    summary="Read a job",
+    response_description="The job, whether or not it has ended.",
+    responses=problems(422),
 )
-async def get_job(request: Request, job_id: JobId) -> Response:
+async def get_job(
+    job_id: JobId, owner: Owner, jobs: Jobs, wait: Wait, request: Request, response: Response
+) -> Job:
     """The job, at once or when it ends. An unknown, expired or another key's id is a 404."""
-    owner, wait = authenticate(request), wait_seconds(request)
-    return job_reply(request, await jobs_of(request).get(owner, job_id, wait=wait), waited=wait)
+    job = await jobs.get(owner, job_id, wait=wait)
+    identify_job(request, response, job)
+    return job
+
+
+async def _before_streaming(job_id: JobId, owner: Owner, jobs: Jobs, response: Response) -> None:
+    """Runs before the headers go out, so that an unknown id is a 404 and not an event."""
+    await jobs.get(owner, job_id)
+    response.headers["Cache-Control"] = "no-store"  # FastAPI's `no-cache` lets a cache keep a copy
 
 
 @router.get(
     "/jobs/{id}/events",
-    **operation(
-        "followJob",
-        "Follow a job's progress",
-        {200: Reply("Server-sent events.", EventStream.media_type, "events")},
-        errors=[404],
-    ),
+    operation_id="followJob",
+    summary="Follow a job's progress",
+    response_description="Server-sent events.",
+    response_class=EventSourceResponse,
+    dependencies=[Depends(_before_streaming)],
 )
-async def follow_job(request: Request, job_id: JobId) -> Response:
+async def follow_job(job_id: JobId, owner: Owner, jobs: Jobs) -> AsyncIterator[ServerSentEvent]:
     """Server-sent events whose data is the job: `progress` at each change, and last `done`.
 
     If the job is deleted or Redis is lost, the last event is `problem`, with a problem document.
     If the stream ends with neither, the gateway is stopping: connect again.
     """
-    changes = jobs_of(request).events(authenticate(request), job_id)
-    # Taken before the headers go out, so that an unknown id is a 404 and not an event.
-    return EventStream(await anext(changes), changes)
+    try:
+        async for job in jobs.events(owner, job_id):
+            yield to_event(job)
+    except GaussError as error:
+        yield to_event(Problem.from_error(error))
 
 
 @router.post(
     "/jobs/{id}/cancel",
-    **operation(
-        "cancelJob",
-        "Cancel a job",
-        {200: Reply("The job. One that had already ended is unchanged.", Job, "canceled")},
-        errors=[404],
-    ),
+    operation_id="cancelJob",
+    summary="Cancel a job",
+    response_description="The job. One that had already ended is unchanged.",
 )
-async def cancel_job(request: Request, job_id: JobId) -> Response:
+async def cancel_job(
+    job_id: JobId, owner: Owner, jobs: Jobs, request: Request, response: Response
+) -> Job:
     """Stop a queued or running job, and its LLM calls."""
-    return job_reply(request, await jobs_of(request).cancel(authenticate(request), job_id))
+    job = await jobs.cancel(owner, job_id)
+    identify_job(request, response, job)
+    return job
 
 
 @router.delete(
     "/jobs/{id}",
-    **operation("deleteJob", "Erase a job", {204: Reply("The job is gone.")}, errors=[404]),
+    operation_id="deleteJob",
+    summary="Erase a job",
+    status_code=204,
+    response_description="The job is gone.",
+    response_class=Response,
 )
-async def delete_job(request: Request, job_id: JobId) -> Response:
+async def delete_job(job_id: JobId, owner: Owner, jobs: Jobs) -> None:
     """Stop the job if it is running, then erase it and the texts cached for it."""
-    await jobs_of(request).delete(authenticate(request), job_id)
-    return Response(status_code=204)
+    await jobs.delete(owner, job_id)

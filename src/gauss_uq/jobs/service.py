@@ -23,11 +23,8 @@ from gauss_uq.jobs.notifications import Notifications
 from gauss_uq.jobs.records import JobRecord
 from gauss_uq.jobs.store import PREFIX, AsyncStore
 from gauss_uq.jobs.submission import (
-    body_arguments,
     digest,
     job_arguments,
-    new_job_arguments,
-    settings_digest,
     stored_request,
     work_arguments,
 )
@@ -68,7 +65,6 @@ class JobService:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._settings_digest = settings_digest(settings)
         self._store = AsyncStore(settings)
         self._notifications = Notifications(self._store)
         self._background: list[asyncio.Task[None]] = []
@@ -100,11 +96,10 @@ class JobService:
         *,
         idempotency_key: str | None = None,
         wait: float = 0,
-        body_id: str | None = None,
     ) -> Job:
-        """Accept a job, and wait up to `wait` seconds for it to end.
+        """Store and queue a job, and wait up to `wait` seconds for it to end.
 
-        `body_id` identifies the bytes that the request was read from, for `submit_again`.
+        One script, submit.lua, stores and queues it, or ends it at once if its result is cached.
         """
         arguments = job_arguments(digest(owner), request, idempotency_key, self._settings)
         if isinstance(request, FilterRequest) and request.job_id is not None:
@@ -118,25 +113,8 @@ class JobService:
             if calibration is not None:
                 check_calibration(calibration, request, plan, self._settings)
             arguments |= work_arguments(digest(owner), request, plan, self._settings)
-            if body_id is not None and request.options.cache:
-                arguments |= self._body_arguments(owner, body_id)
-        reply = await self._store.run("submit", stored_request(request), **arguments)
-        return await self._accepted(owner, reply, wait)
 
-    async def submit_again(
-        self, owner: str, body_id: str, *, idempotency_key: str | None = None, wait: float = 0
-    ) -> Job | None:
-        """As `submit`, for a body that needn't be read since its result is cached; else None."""
-        arguments = new_job_arguments(digest(owner), idempotency_key, self._settings)
-        arguments |= self._body_arguments(owner, body_id)
-        reply = await self._store.run("submit", unread=True, **arguments)
-        return None if reply == [b"unknown"] else await self._accepted(owner, reply, wait)
-
-    def _body_arguments(self, owner: str, body_id: str) -> dict[str, Any]:
-        return body_arguments(digest(owner), self._settings_digest + body_id, self._settings)
-
-    async def _accepted(self, owner: str, reply: list[Any], wait: float) -> Job:
-        outcome, *views = reply
+        outcome, *views = await self._store.run("submit", stored_request(request), **arguments)
         if not views:
             raise self._refusal(outcome.decode())
         record = JobRecord.parse(views[0])
@@ -163,13 +141,14 @@ class JobService:
                     return job
                 await watch.wait(min(remaining, _LOOK_AGAIN))
 
-    async def events(self, owner: str, job_id: str) -> AsyncGenerator[Job | None, None]:
-        """The job now and after each change, until it ends. None marks a spell with no change."""
+    async def events(self, owner: str, job_id: str) -> AsyncGenerator[Job, None]:
+        """The job now and after each change, until it ends."""
         with self._notifications.watch(job_id, progress=True) as watch:
             previous = None
             while True:
                 job = await _to_job(await self._record("read", owner, job_id))
-                yield None if job == previous else job
+                if job != previous:
+                    yield job
                 if job.ended or self._closing:
                     return
                 previous = job

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import secrets
-from importlib.metadata import version
 from typing import Any
 
 from gauss_uq.cache import cache_key
@@ -11,7 +10,7 @@ from gauss_uq.jobs.store import PREFIX, milliseconds
 from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.plan import WORK_FIELDS, Plan, configured_models, scoring_inputs
 from gauss_uq.pipeline.versions import with_version
-from gauss_uq.schema import SCORING_VERSION, ScoreRequest
+from gauss_uq.schema import ScoreRequest
 from gauss_uq.settings import Settings
 
 
@@ -31,43 +30,22 @@ def read_stored_request(stored: bytes) -> ScoreRequest:
     return with_version(request, request.options.scoring_version or 1)
 
 
-def settings_digest(settings: Settings) -> str:
-    """Stands for all that decides, besides its bytes, what a body comes to."""
-    return cache_key("settings", version("gauss-uq"), SCORING_VERSION, settings.model_dump_json())
-
-
-def new_job_arguments(
-    owner: str, idempotency_key: str | None, settings: Settings
-) -> dict[str, Any]:
-    """What a job has that isn't in its body."""
-    return {
-        "id": secrets.token_hex(16),
-        "owner": owner,
-        "keep": milliseconds(settings.result_ttl),
-        "idempotency": None if idempotency_key is None else f"{owner}:{digest(idempotency_key)}",
-    }
-
-
 def job_arguments(
     owner: str, request: ScoreRequest, idempotency_key: str | None, settings: Settings
 ) -> dict[str, Any]:
     """What belongs to this job alone."""
-    arguments = new_job_arguments(owner, idempotency_key, settings) | {
+    arguments = {
+        "id": secrets.token_hex(16),
+        "owner": owner,
+        "keep": milliseconds(settings.result_ttl),
         "metadata": None if request.metadata is None else json.dumps(request.metadata),
         "finishing": FilterRule.of(request, request.question).model_dump_json(exclude_none=True),
         "calibration": request.calibration,
     }
     if idempotency_key is not None:
+        arguments["idempotency"] = f"{owner}:{digest(idempotency_key)}"
         arguments["body_hash"] = cache_key("body", request.model_dump(mode="json"))
     return arguments
-
-
-def body_arguments(owner: str, body_id: str, settings: Settings) -> dict[str, Any]:
-    """Where to look for, and to note, the latest job with this body."""
-    return {
-        "body_key": f"{PREFIX}cache:{owner}:body:{digest(body_id)}",
-        "cache_ttl": _cache_ttl(settings),
-    }
 
 
 def work_arguments(
@@ -86,11 +64,7 @@ def work_arguments(
             configured_models(plan, settings).model_dump_json(),
         )
         arguments["result_key"] = f"{PREFIX}cache:{owner}:{entry}"
-        arguments["cache_ttl"] = _cache_ttl(settings)
+        arguments["cache_ttl"] = milliseconds(settings.cache_ttl or settings.result_ttl)
         # One job's small budget must not fail another.
         arguments["sharing"] = f"{owner}:{entry}:{request.options.max_llm_tokens}"
     return arguments
-
-
-def _cache_ttl(settings: Settings) -> int:
-    return milliseconds(settings.cache_ttl or settings.result_ttl)

@@ -1,26 +1,4 @@
 -- Accepts a job. ARGV[2] is the request. Returns {outcome, view}, or {refusal}.
--- With `unread` there is no request, only the key of its body. The reply is {'unknown'} unless
--- an earlier job had that body and nothing is left to compute.
-
--- Fills `args` with what the earlier job's body came to. False if there is no such job.
-local function adopt_earlier_arguments()
-  local earlier = call('GET', args.body_key)
-  local job = earlier
-    and fields(key('job', earlier), 'work', 'metadata', 'finishing', 'calibration', 'body_hash')
-  if not job or not job.work or (args.idempotency and not job.body_hash) then
-    return false
-  end
-  if job.calibration and call('HEXISTS', key('calibrations', args.owner), job.calibration) == 0 then
-    return false
-  end
-  args.metadata, args.finishing, args.calibration = job.metadata, job.finishing, job.calibration
-  args.body_hash, args.result_key = job.body_hash, call('HGET', key('work', job.work), 'result_key')
-  return true
-end
-
-if args.unread and not adopt_earlier_arguments() then
-  return {'unknown'}
-end
 
 if args.idempotency then
   local earlier = call('HGET', key('idempotency'), args.idempotency)
@@ -64,9 +42,6 @@ local function find_work()
   if cached then
     return 'cache', cached
   end
-  if args.unread then
-    return 'unknown'
-  end
   if queue_is_full() then
     ignore_memory_limit()
     count('refusals|queue_full')
@@ -96,10 +71,7 @@ end
 local job, work = key('job', args.id), key('work', work_id)
 call('HSET', job, 'version', FORMAT_VERSION, 'owner', args.owner, 'work', work_id,
   'created', now, 'keep', args.keep)
-set_present(job, 'metadata', 'finishing', 'calibration', 'idempotency', 'body_hash', 'body_key')
-if args.body_key then
-  call('SET', args.body_key, args.id, 'PX', args.cache_ttl)
-end
+set_present(job, 'metadata', 'finishing', 'calibration', 'idempotency', 'body_hash')
 if args.idempotency then
   call('HSET', key('idempotency'), args.idempotency, args.id)
 end

@@ -56,14 +56,11 @@ end
 
 -- The job must have ended.
 local function erase_job(job_id)
-  local job = fields(key('job', job_id), 'work', 'idempotency', 'body_key')
+  local job = fields(key('job', job_id), 'work', 'idempotency')
   call('DEL', key('job', job_id))
   call('ZREM', key('expiries'), job_id)
   if job.idempotency then
     call('HDEL', key('idempotency'), job.idempotency)
-  end
-  if job.body_key and call('GET', job.body_key) == job_id then
-    call('DEL', job.body_key)
   end
   if job.work and call('HINCRBY', key('work', job.work), 'jobs', -1) <= 0 then
     forget_cached_result(job.work)

@@ -1,0 +1,31 @@
+"""Problem documents, and the headers that go with a job."""
+
+import math
+from collections.abc import Mapping
+
+from fastapi import Request, Response
+
+from gauss_uq.errors import GaussError, UnauthorizedError
+from gauss_uq.schema import Job, Problem
+
+PROBLEM_JSON = "application/problem+json"
+
+
+def problem_response(error: GaussError, headers: Mapping[str, str] | None = None) -> Response:
+    headers = dict(headers or {})
+    if error.status in (429, 503):
+        headers["Retry-After"] = str(max(1, math.ceil(error.retry_after or 1)))
+    if isinstance(error, UnauthorizedError):
+        headers["WWW-Authenticate"] = "Bearer"
+    content = Problem.from_error(error).model_dump_json()
+    return Response(content, error.status, headers, PROBLEM_JSON)
+
+
+def set_location(request: Request, response: Response, path: str) -> None:
+    response.headers["Location"] = f"{request.scope.get('root_path', '')}{path}"
+
+
+def identify_job(request: Request, response: Response, job: Job) -> None:
+    """Name the job in the response's `Location`, and in the request's log line."""
+    set_location(request, response, f"/jobs/{job.id}")
+    request.state.job_id = job.id
