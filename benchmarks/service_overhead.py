@@ -6,8 +6,7 @@
    the real one, with a stopwatch around each batch.
 2. Answers a second under 8 clients, against a `Scorer` in this process, at the better of 1 and 8
    threads. They take turns on the same rows, each with cold caches.
-3. A cached request's median latency, against `/healthz`, on one kept-alive connection: with the
-   same bytes as before, and with new metadata, which makes the gateway read it.
+3. A cached request's median latency, against `/healthz`, on one kept-alive connection.
 """
 
 import argparse
@@ -163,10 +162,7 @@ def throughput(client: Client, requests: list[dict], warm_up: dict) -> None:
 
 
 def cached_latency(url: str, request: dict) -> None:
-    same = [json.dumps(request).encode()] * CACHED_REQUESTS
-    new = [
-        json.dumps(request | {"metadata": {"n": n}}).encode() for n in range(2 * CACHED_REQUESTS)
-    ]
+    body = json.dumps(request).encode()
     address = url.removeprefix("http://")
     with httpx.Client(base_url=url) as usual, closing(http.client.HTTPConnection(address)) as bare:
 
@@ -178,14 +174,9 @@ def cached_latency(url: str, request: dict) -> None:
             return usual.request(method, path, content=content).content
 
         # A client's own time counts on both sides, so the lighter client is the harder test.
-        for name, send, bodies in (
-            ("httpx", by_httpx, same),
-            ("http.client", by_http_client, same),
-            ("httpx, with new metadata", by_httpx, new[::2]),
-            ("http.client, with new metadata", by_http_client, new[1::2]),
-        ):
+        for name, send in (("httpx", by_httpx), ("http.client", by_http_client)):
             health, cached = [], []
-            for body in bodies:
+            for _ in range(CACHED_REQUESTS):
                 started = time.perf_counter()
                 send("GET", "/healthz", None)
                 between = time.perf_counter()

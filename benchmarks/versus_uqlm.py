@@ -20,8 +20,9 @@ from judge_variants import accuracy, add_row_arguments, chosen_rows, fact_scores
 from stopwatch import stopwatch
 
 from gauss_uq import Scorer
+from gauss_uq.cores import usable_cores
 from gauss_uq.files import Row
-from gauss_uq.models.local.hardware import processor_identity, usable_cores
+from gauss_uq.models.local.hardware import processor_identity
 from gauss_uq.schema import SCORING_VERSION
 from gauss_uq.settings import load_settings
 

@@ -51,7 +51,7 @@ class JSONBodyRoute(APIRoute):
 
 
 class _ParsedRequest(Request):
-    """Gives FastAPI a model in place of decoded JSON, so that it has no field left to validate."""
+    """Gives FastAPI a model in place of decoded JSON, so it doesn't validate the fields again."""
 
     def __init__(self, request: Request, content: bytes, body: BaseModel) -> None:
         super().__init__(request.scope, request.receive)

@@ -45,6 +45,7 @@ async def get_wait(
         float | None,
         Query(
             ge=0,
+            allow_inf_nan=False,
             description="Hold the reply until the job ends, for up to this many seconds. "
             f"More than {MAX_WAIT} counts as {MAX_WAIT}.",
             openapi_examples={"half_a_minute": {"value": 30}},

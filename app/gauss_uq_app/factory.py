@@ -25,8 +25,7 @@ def create_app(settings: Settings) -> FastAPI:
         license_info={"name": "Apache-2.0", "identifier": "Apache-2.0"},
         openapi_tags=document.TAGS,
         separate_input_output_schemas=False,
-        docs_url=None,  # FastAPI's pages load scripts from another host; `pages` has our own
-        redoc_url=None,
+        openapi_url=None,  # FastAPI's `/docs` loads scripts from another host; `pages` has ours
         redirect_slashes=False,
         lifespan=_lifespan,
     )

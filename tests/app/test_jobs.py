@@ -52,7 +52,7 @@ def test_a_wait_returns_when_the_job_ends(http):
     cancel.join()
 
 
-@pytest.mark.parametrize("wait", ["soon", "-1", "nan", ""])
+@pytest.mark.parametrize("wait", ["soon", "-1", "nan", "inf", ""])
 def test_a_bad_wait_is_refused(http, wait):
     reply = http.post("/score", json=REQUEST, params={"wait": wait})
     assert problem_in(reply, 422, "invalid_request")["field"] == "wait"

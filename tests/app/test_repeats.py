@@ -34,7 +34,7 @@ def gpu(redis):
 def first(redis, http, gpu):
     """The id of a job for `FILTERING` that has succeeded."""
     job = http.post("/filter", json=FILTERING, headers={"Idempotency-Key": "first"}).json()
-    gpu.hand_on()
+    gpu.queue_alignment()
     with Desk(redis.url, "cpu") as cpu:
         cpu.succeed()
     return job["id"]
@@ -83,7 +83,7 @@ def test_the_same_bytes_mean_nothing_to_another_route_key_or_set_of_limits(redis
 
 def test_a_repeat_is_computed_again_once_the_models_have_changed(redis, http, first):
     with Desk(redis.url, "gpu", "models-2") as newer:
-        newer.leases.beat()
+        newer.leases.heartbeat()
         assert http.post("/filter", json=FILTERING).json()["state"] == "queued"
 
 

@@ -51,7 +51,7 @@ def complete(gpu, cpu):
     """Take the next piece of work through both stages."""
 
     def complete(**fields):
-        gpu.hand_on()
+        gpu.queue_alignment()
         cpu.succeed(**fields)
 
     return complete

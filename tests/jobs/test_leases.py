@@ -1,4 +1,4 @@
-"""Leases and the reaper, in exact orders of events. tests/workers kills real processes."""
+"""LeaseManager and the reaper, in exact orders of events. tests/workers kills real processes."""
 
 import time
 
@@ -28,11 +28,11 @@ def test_a_silent_workers_job_moves_on_and_its_late_writes_are_refused(jobs, new
     stale = new_worker().claim()
     wait_for_state(jobs, job, "queued")
     fresh = new_worker().claim()
-    assert fresh.claim.number == 2
-    assert not stale.hand_on(b"stale", 1, "")
-    assert fresh.hand_on(b"fresh", 1, "")
+    assert fresh.lease.number == 2
+    assert not stale.queue_alignment(b"stale", 1, "")
+    assert fresh.queue_alignment(b"fresh", 1, "")
     last = cpu.claim()
-    assert (last.payload, last.claim.number) == (b"fresh", 1)
+    assert (last.payload, last.lease.number) == (b"fresh", 1)
     assert last.succeed(result())
     assert not last.succeed(result(uncertainty=0.0))
     assert jobs.get(job.id).result == result(job_id=job.id)
@@ -48,23 +48,23 @@ def test_a_last_attempt_runs_alone_while_other_workers_carry_on(jobs, new_worker
     fresh = [jobs.submit(body(number)) for number in range(2, 5)]
 
     first, second = new_worker(), new_worker()
-    assert first.claim().claim.alone
+    assert first.claim().lease.alone
     assert first.claim() is None
     with second.leases.next_attempt() as innocent:
-        assert innocent.claim.alone
-        innocent.hand_on(b"evidence", 1, "")
-    assert second.claim().claim.work_id in [job.id for job in fresh]
+        assert innocent.lease.alone
+        innocent.queue_alignment(b"evidence", 1, "")
+    assert second.claim().lease.work_id in [job.id for job in fresh]
 
-    guilty = next(job for job in pair if job.id != innocent.claim.work_id)
+    guilty = next(job for job in pair if job.id != innocent.lease.work_id)
     assert jobs.get(guilty.id, wait=10).error.code == "worker_lost"
-    assert jobs.get(innocent.claim.work_id).state == "running"
+    assert jobs.get(innocent.lease.work_id).state == "running"
 
 
 def test_one_busy_worker_empties_itself_for_a_suspect(jobs, new_worker, make_desk):
     workers = [make_desk("gpu", lease_time=60) for _ in range(2)]
     for number, worker in enumerate(workers):
         jobs.submit(body(number))
-        worker.leases.beat()
+        worker.leases.heartbeat()
         worker.claim()
     suspect = jobs.submit(body(2))
     for _ in range(2):
@@ -72,7 +72,7 @@ def test_one_busy_worker_empties_itself_for_a_suspect(jobs, new_worker, make_des
         wait_for_state(jobs, suspect, "queued")
     fresh = jobs.submit(body(3))
     assert workers[0].claim() is None
-    assert workers[1].claim().claim.work_id == fresh.id
+    assert workers[1].claim().lease.work_id == fresh.id
 
 
 def test_handing_back_uses_no_attempt_and_keeps_the_spending(jobs, gpu):
@@ -80,7 +80,7 @@ def test_handing_back_uses_no_attempt_and_keeps_the_spending(jobs, gpu):
     for spent in range(0, 100, 20):
         with gpu.leases.next_attempt() as attempt:
             run = attempt.start_run(max_llm_tokens=110)
-            assert (attempt.claim.number, run.usage.prompt_tokens) == (1, spent)
+            assert (attempt.lease.number, run.usage.prompt_tokens) == (1, spent)
             run.count(prompt_tokens=20)
             assert attempt.hand_back()
     with pytest.raises(TokenBudgetError), gpu.claim().start_run(110).reserve_tokens(20):
@@ -92,8 +92,8 @@ def test_a_claim_whose_reply_was_lost_uses_no_attempt(jobs, new_worker):
     job, worker = jobs.submit(body()), new_worker()
     with worker.leases.next_attempt():
         pass
-    wait_until(lambda: worker.leases.beat() or jobs.get(job.id).state == "queued")
-    assert worker.claim().claim.number == 1
+    wait_until(lambda: worker.leases.heartbeat() or jobs.get(job.id).state == "queued")
+    assert worker.claim().lease.number == 1
 
 
 def test_leases_outlive_an_outage_of_redis(jobs, new_worker, redis):
@@ -105,7 +105,7 @@ def test_leases_outlive_an_outage_of_redis(jobs, new_worker, redis):
     time.sleep(1.2)
     redis.start()
     worker.leases.reap()  # the reaper gets there before the heartbeat
-    assert attempt.hand_on(b"evidence", 1, "")
+    assert attempt.queue_alignment(b"evidence", 1, "")
 
 
 def test_the_deadline_ends_a_job_whose_thread_never_looks(make_jobs, gpu):
@@ -113,8 +113,8 @@ def test_the_deadline_ends_a_job_whose_thread_never_looks(make_jobs, gpu):
     job = jobs.submit(body())
     time.sleep(0.3)  # waiting in the queue is free
     attempt = gpu.claim()
-    assert attempt.claim.time_left == 0.2
-    wait_until(lambda: gpu.leases.beat() or attempt.revoked)
+    assert attempt.lease.time_left == 0.2
+    wait_until(lambda: gpu.leases.heartbeat() or attempt.revoked)
     assert jobs.get(job.id).error.code == "deadline_exceeded"
 
 

@@ -24,7 +24,7 @@ def test_a_full_queue_refuses_new_work_but_not_other_keys_or_repeats(make_jobs, 
 
     other = jobs.of("team-b")
     other.cancel(other.submit(body()).id)
-    gpu.hand_on()  # waiting for alignment is still waiting
+    gpu.queue_alignment()  # waiting for alignment is still waiting
     with pytest.raises(QueueFullError):
         jobs.submit(body(4))
     gpu.claim()
@@ -37,7 +37,7 @@ def test_keys_take_turns_and_each_keeps_its_order(jobs, gpu):
         batch.append(jobs.submit(body(number)).id)
         time.sleep(0.002)
     single = jobs.of("team-b").submit(body()).id
-    assert [gpu.hand_on() for _ in range(7)] == [batch[0], single, *batch[1:]]
+    assert [gpu.queue_alignment() for _ in range(7)] == [batch[0], single, *batch[1:]]
 
 
 def test_the_rate_limit_is_for_each_key_across_gateways(make_jobs):
@@ -70,8 +70,8 @@ def test_a_full_redis_gives_up_its_cache_refuses_new_jobs_and_ends_live_ones(
     cache.set_many({"embedding:late": b"x"})
     assert redis.client.keys("gauss:cache:*") == []
     assert jobs.cancel(doomed.id).state == "canceled"
-    attempt.hand_on(b"evidence", 1, gpu.models)
-    gpu.hand_on()
+    attempt.queue_alignment(b"evidence", 1, gpu.models)
+    gpu.queue_alignment()
     cpu.succeed()
     cpu.succeed()
     assert [jobs.get(job.id).state for job in (running, queued)] == ["succeeded"] * 2

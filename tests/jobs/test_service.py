@@ -26,7 +26,7 @@ def test_a_job_goes_from_queued_to_succeeded(jobs, gpu, cpu):
     job = jobs.submit(body(metadata=metadata))
     assert (job.state, job.progress.stage, job.finished_at) == ("queued", "queued", None)
 
-    gpu.hand_on()
+    gpu.queue_alignment()
     running = jobs.get(job.id)
     assert (running.state, running.progress.stage) == ("running", "align")
 
@@ -152,9 +152,9 @@ def test_events_show_each_step_and_end_with_the_job(jobs, gpu, cpu):
     run = attempt.start_run()
     run.expect("judge", 8)
     run.advance("judge", 3)
-    gpu.leases.beat()
+    gpu.leases.heartbeat()
     wait_until(lambda: shows("judge", 3), timeout=5)
-    attempt.hand_on(b"evidence", 1, gpu.models)
+    attempt.queue_alignment(b"evidence", 1, gpu.models)
     cpu.succeed()
     stream.result(timeout=5)
     assert seen[-1] == jobs.get(job.id)
@@ -204,11 +204,11 @@ def test_a_mismatch_that_shows_only_in_the_result_fails_the_job(jobs, complete):
 
 def test_readiness_names_what_is_missing(jobs, gpu, cpu, redis):
     assert jobs.readiness().missing == ["gpu_worker", "cpu_worker"]
-    gpu.leases.beat()
-    cpu.leases.beat()
+    gpu.leases.heartbeat()
+    cpu.leases.heartbeat()
     assert jobs.readiness().missing == []
     cpu.leases.stop_accepting()
-    cpu.leases.beat()
+    cpu.leases.heartbeat()
     assert jobs.readiness().missing == ["cpu_worker"]
     redis.kill()
     assert jobs.readiness().missing == ["redis"]
@@ -220,7 +220,7 @@ def test_metrics_sum_what_every_process_did(jobs, make_jobs, gpu, cpu):
     jobs.submit(body(1))
     attempt = gpu.claim()
     attempt.start_run().count(llm_calls=2, prompt_tokens=70, completion_tokens=9)
-    attempt.hand_on(b"evidence", 1, gpu.models)
+    attempt.queue_alignment(b"evidence", 1, gpu.models)
     cpu.succeed()
     metric = make_jobs().metric
     assert (metric("queue_depth", queue="gpu"), metric("queue_depth", queue="cpu")) == (1, 0)

@@ -14,7 +14,7 @@ def test_identical_requests_in_flight_share_their_work(jobs, gpu, cpu):
     second = jobs.submit(body(metadata={"n": 2}, top_k_percent=50))
     assert second.state == "running"
     assert gpu.claim() is None
-    attempt.hand_on(b"evidence", 1, gpu.models)
+    attempt.queue_alignment(b"evidence", 1, gpu.models)
     cpu.succeed()
     first, second = jobs.get(first.id), jobs.get(second.id)
     assert first.result == result(job_id=first.id)
@@ -35,9 +35,9 @@ def test_one_of_two_jobs_leaves_and_the_other_is_whole(jobs, gpu, cpu, method, l
     pair = [jobs.submit(body()), jobs.submit(body())]
     attempt = gpu.claim()
     getattr(jobs, method)(pair[leaver].id)
-    gpu.leases.beat()
+    gpu.leases.heartbeat()
     assert not attempt.revoked
-    attempt.hand_on(b"evidence", 1, gpu.models)
+    attempt.queue_alignment(b"evidence", 1, gpu.models)
     cpu.succeed()
     assert jobs.get(pair[1 - leaver].id).result == result(job_id=pair[1 - leaver].id)
     if method == "cancel":
@@ -49,9 +49,9 @@ def test_canceling_the_last_job_stops_the_work(jobs, gpu, complete):
     running, queued = jobs.submit(body()), jobs.submit(body(1))
     attempt = gpu.claim()
     assert jobs.cancel(queued.id).state == jobs.cancel(running.id).state == "canceled"
-    gpu.leases.beat()
+    gpu.leases.heartbeat()
     assert attempt.revoked
-    assert not attempt.hand_on(b"evidence", 1, gpu.models)
+    assert not attempt.queue_alignment(b"evidence", 1, gpu.models)
     assert gpu.claim() is None
 
     again = jobs.submit(body())
@@ -81,12 +81,12 @@ def test_a_result_is_not_served_once_a_worker_has_other_models(jobs, gpu, make_d
     jobs.submit(body())
     complete()
     upgraded = make_desk("gpu", "models-2")
-    upgraded.leases.beat()
+    upgraded.leases.heartbeat()
     assert jobs.cancel(jobs.submit(body()).id).state == "canceled"
 
     for desk in (gpu, upgraded):  # with no worker, nobody knows what the next one will load
         desk.leases.stop_accepting()
-        desk.leases.beat()
+        desk.leases.heartbeat()
     assert jobs.submit(body()).state == "queued"
 
 
@@ -116,7 +116,7 @@ def test_cache_entries_are_private_and_alone_have_a_ttl(jobs, gpu, cpu, redis):
     mine.set_many(entries)
     assert mine.get_many(list(entries)) == list(entries.values())
     assert theirs.get_many(["verdict:1"]) == [None]
-    attempts[0].hand_on(b"evidence", 1, gpu.models)
+    attempts[0].queue_alignment(b"evidence", 1, gpu.models)
     cpu.succeed()
     for key in redis.client.scan_iter():
         assert (redis.client.ttl(key) > 0) == key.startswith(b"gauss:cache:"), key
@@ -125,14 +125,14 @@ def test_cache_entries_are_private_and_alone_have_a_ttl(jobs, gpu, cpu, redis):
 
 def test_delete_erases_what_the_job_wrote_and_what_it_read(jobs, gpu, cpu, redis):
     earlier, job = jobs.submit(body(1)), jobs.submit(body())
-    attempts = {attempt.claim.work_id: attempt for attempt in (gpu.claim(), gpu.claim())}
+    attempts = {attempt.lease.work_id: attempt for attempt in (gpu.claim(), gpu.claim())}
     attempts[earlier.id].start_run().cache.set_many({"sample:shared": b"x", "sample:other": b"y"})
     cache = attempts[job.id].start_run().cache
     cache.set_many({"sample:own": b"z"})
     cache.get_many(["sample:shared"])
-    attempts[job.id].hand_on(b"evidence", 1, gpu.models)
+    attempts[job.id].queue_alignment(b"evidence", 1, gpu.models)
     cpu.succeed()
-    gpu.leases.beat()
+    gpu.leases.heartbeat()
     repeat = jobs.submit(body())
 
     jobs.delete(job.id)
@@ -153,8 +153,8 @@ def test_deleting_a_running_job_leaves_nothing_and_its_worker_can_add_nothing(jo
     with pytest.raises(NotFoundError):
         waiter.result(timeout=5)
     cache.set_many({"sample:2": b"text"})
-    gpu.leases.beat()
-    assert not attempt.hand_on(b"evidence", 1, gpu.models)
+    gpu.leases.heartbeat()
+    assert not attempt.queue_alignment(b"evidence", 1, gpu.models)
     assert leftovers() == []
 
 
@@ -166,7 +166,7 @@ def test_nothing_is_left_once_results_expire(make_jobs, gpu, cpu, leftovers):
     jobs.cancel(jobs.submit(body(1)).id)
     attempt = gpu.claim()
     attempt.start_run().cache.set_many({"sample:1": b"text"})
-    attempt.hand_on(b"evidence", 1, gpu.models)
+    attempt.queue_alignment(b"evidence", 1, gpu.models)
     cpu.succeed()
     wait_until(lambda: not leftovers())
     with pytest.raises(NotFoundError):

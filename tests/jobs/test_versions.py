@@ -44,7 +44,7 @@ def test_a_request_that_the_first_release_queued_is_version_1():
 def test_work_is_shared_and_cached_within_a_version_only(jobs, gpu, cpu):
     for request in body(), of(SCORING_VERSION):
         jobs.submit(request)
-    gpu.hand_on()
+    gpu.queue_alignment()
     assert gpu.claim() is None
     assert jobs.submit(of(OTHER)).state == "queued"
     cpu.succeed()
@@ -55,9 +55,9 @@ def test_work_is_shared_and_cached_within_a_version_only(jobs, gpu, cpu):
 def test_a_cached_result_needs_its_own_models_among_each_workers(jobs, make_desk, complete):
     jobs.submit(body())
     complete()
-    make_desk("gpu", "models-0 models-1").leases.beat()
+    make_desk("gpu", "models-0 models-1").leases.heartbeat()
     assert jobs.submit(body()).state == "succeeded"
-    make_desk("gpu", "models-0 models-11").leases.beat()
+    make_desk("gpu", "models-0 models-11").leases.heartbeat()
     assert jobs.submit(body()).state == "queued"
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from gauss_uq.jobs.leases import Leases
+from gauss_uq.jobs.leases import LeaseManager
 from gauss_uq.jobs.store import Store
 from gauss_uq.pipeline.plan import configured_models, plan_request
 from gauss_uq.schema import Calibration, Result, Scale, ScoreRequest
@@ -77,18 +77,18 @@ class Desk(ExitStack):
         store = Store(settings)
         self.callback(store.close)
         self.models = models
-        self.leases = Leases(store, role, settings, lambda: models)
+        self.leases = LeaseManager(store, role, settings, lambda: models)
 
     def claim(self):
         """The next attempt, held until the desk closes; None if there is none."""
         return self.enter_context(self.leases.next_attempt())
 
-    def hand_on(self):
+    def queue_alignment(self):
         """Pass the next piece of work on to alignment. Returns its first job's id."""
-        self.leases.beat()
+        self.leases.heartbeat()
         with self.leases.next_attempt() as attempt:
-            assert attempt.hand_on(b"evidence", 1, self.models)
-        return attempt.claim.job_ids[0]
+            assert attempt.queue_alignment(b"evidence", 1, self.models)
+        return attempt.lease.job_ids[0]
 
     def succeed(self, **fields):
         with self.leases.next_attempt() as attempt:

@@ -154,7 +154,7 @@ def test_a_worker_whose_model_does_not_load_exits_and_is_never_ready(parts, tmp_
     assert worker.process.returncode == 1
 
 
-def test_a_worker_takes_tickets_over_tcp_with_a_password_and_a_database():
+def test_a_worker_takes_tasks_over_tcp_with_a_password_and_a_database():
     port = str(free_port())
     arguments = ["--port", port, "--bind", "127.0.0.1", "--user", "uq", "on", ">p@ss", "+@all"]
     with (

@@ -110,7 +110,7 @@ def test_a_job_runs_on_through_a_death_of_redis(jobs, parts, ask):
 
 def test_a_message_that_dies_with_its_worker_is_replaced_even_in_a_full_redis(jobs, parts, ask):
     parts.llm.delay = 0.1
-    parts.cpu.process.send_signal(signal.SIGSTOP)  # Redis still hands it the next ticket
+    parts.cpu.process.send_signal(signal.SIGSTOP)  # Redis still hands it the next task
     job = jobs.submit(ask())
     wait_until(lambda: jobs.get(job.id).progress.stage == "align")
     parts.cpu.kill()

@@ -1,7 +1,7 @@
 """The alignment worker's stage: from evidence to a result."""
 
+from gauss_uq.cores import usable_cores
 from gauss_uq.jobs.attempts import Attempt
-from gauss_uq.models.local.hardware import usable_cores
 from gauss_uq.pipeline.assess import assess
 from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.settings import Settings

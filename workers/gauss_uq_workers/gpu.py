@@ -17,7 +17,7 @@ from gauss_uq.schema import SCORING_VERSIONS
 from gauss_uq.settings import Settings
 from gauss_uq.settings.llm import Role
 
-_ASK_AGAIN = 10.0
+_POLL_SECONDS = 10.0
 
 
 class GatherStage:
@@ -42,7 +42,7 @@ class GatherStage:
         llm_names = self._llm_names
         evidence = gather(request, self._models, run)
         models = self._identity(evidence.options.scoring_version, llm_names)
-        return attempt.hand_on(evidence.to_bytes(), evidence.requested, models)
+        return attempt.queue_alignment(evidence.to_bytes(), evidence.requested, models)
 
     def _identity(self, scoring_version: int, llm_names: object) -> str:
         """An unused reader isn't loaded for this, so its cached results wait for its first use."""
@@ -57,4 +57,4 @@ class GatherStage:
         while True:
             with suppress(GaussError):
                 self._llm_names = {role: llms.client(role).model for role in roles}
-            time.sleep(_ASK_AGAIN)
+            time.sleep(_POLL_SECONDS)

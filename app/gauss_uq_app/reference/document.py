@@ -1,6 +1,8 @@
 """Add to the OpenAPI document what FastAPI can't generate from the routes."""
 
 from collections.abc import Iterator
+from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 from fastapi import FastAPI
@@ -45,14 +47,17 @@ class DocumentedApp(FastAPI):
     """A FastAPI app whose OpenAPI document has an example of every body and every field."""
 
     def openapi(self) -> Json:
-        if self.openapi_schema is None:
-            document = super().openapi()
-            for path in document["paths"].values():
-                for operation in path.values():
-                    _complete_operation(operation)
-            _add_field_examples(document["components"]["schemas"])
-            _adapt_to_client_generators(document["components"]["schemas"])
-        return super().openapi()
+        return self._document
+
+    @cached_property
+    def _document(self) -> Json:
+        document = deepcopy(super().openapi())
+        for path in document["paths"].values():
+            for operation in path.values():
+                _complete_operation(operation)
+        _add_field_examples(document["components"]["schemas"])
+        _adapt_to_client_generators(document["components"]["schemas"])
+        return document
 
 
 def _complete_operation(operation: Json) -> None:

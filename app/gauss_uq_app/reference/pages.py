@@ -1,8 +1,9 @@
-"""Serve Swagger UI, with nothing from another host."""
+"""Serve the OpenAPI document, and Swagger UI with nothing from another host."""
 
 from importlib.resources import files
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
 
 router = APIRouter(include_in_schema=False)
 
@@ -14,6 +15,11 @@ _ASSETS = {
     "swagger-ui.css": (_SWAGGER_UI, "text/css"),
 }
 _ONLY_THIS_HOST = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'"
+
+
+@router.get("/openapi.json")
+def get_document(request: Request) -> Response:
+    return JSONResponse(request.app.openapi())
 
 
 @router.get("/docs")

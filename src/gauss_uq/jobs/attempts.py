@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Json
 
 from gauss_uq.errors import GaussError, UnavailableError
-from gauss_uq.jobs.metrics import Tally
+from gauss_uq.jobs.metrics import MetricUpdates
 from gauss_uq.jobs.records import Failure
 from gauss_uq.jobs.redis_cache import RedisCache
 from gauss_uq.jobs.store import Store
@@ -17,7 +17,7 @@ from gauss_uq.schema import Progress, Result, Usage
 WorkerRole = Literal["gpu", "cpu"]
 
 _RETRY_PAUSE = 0.25
-_PASSING_FAULTS = {
+_TRANSIENT_WARNINGS = {
     "decomposition_fallback",
     "failed_samples",
     "missing_baseline",
@@ -25,8 +25,16 @@ _PASSING_FAULTS = {
 }
 
 
-class Claim(BaseModel):
-    """What claim.lua returns. Times are in seconds, but `cache_ttl` is in milliseconds."""
+class Lease(BaseModel):
+    """The terms on which claim.lua gives work to a worker.
+
+    Times are in seconds, but `cache_ttl` is in milliseconds.
+
+    Attributes:
+        number: Which attempt at this stage it is, from 1.
+        alone: Whether it is the last attempt, during which the worker takes no other work.
+        waited: How long the work was in the queue.
+    """
 
     work_id: str
     job_ids: list[str]
@@ -52,17 +60,17 @@ class Attempt:
     """
 
     def __init__(
-        self, store: Store, claim: Claim, token: str, payload: bytes, on_stage: Callable[[], None]
+        self, store: Store, lease: Lease, token: str, payload: bytes, on_stage: Callable[[], None]
     ) -> None:
-        self.claim = claim
+        self.lease = lease
         self.token = token
         self.payload = payload
         self.revoked_at: float | None = None
-        self.tally = Tally()
+        self.metrics = MetricUpdates()
         self._store = store
         self._on_stage = on_stage
         self._progress: Progress | None = None
-        self._earlier_usage = claim.earlier_usage or Usage()
+        self._earlier_usage = lease.earlier_usage or Usage()
         self._usage = self._earlier_usage
         self._cache: RedisCache | None = None
 
@@ -76,18 +84,18 @@ class Attempt:
 
     def start_run(self, max_llm_tokens: int | None = None) -> Run:
         """The context for the work. Earlier attempts' spending counts against its budget."""
-        claim = self.claim
-        if claim.cache_ttl is not None:
+        lease = self.lease
+        if lease.cache_ttl is not None:
             self._cache = RedisCache(
                 self._store,
-                owner=claim.owner,
-                work_id=claim.work_id,
+                owner=lease.owner,
+                work_id=lease.work_id,
                 token=self.token,
-                ttl=claim.cache_ttl,
+                ttl=lease.cache_ttl,
             )
         run = Run(
             cache=self._cache,
-            timeout=claim.time_left,
+            timeout=lease.time_left,
             max_llm_tokens=max_llm_tokens,
             is_canceled=lambda: self.revoked,
             on_progress=self._note_progress,
@@ -96,22 +104,22 @@ class Attempt:
         self._usage = run.usage
         return run
 
-    def renewal(self) -> dict[str, str]:
+    def heartbeat_fields(self) -> dict[str, str]:
         """This attempt's part of a heartbeat."""
-        renewal = self._lease() | {"usage": self._usage.model_dump_json()}
+        fields = self._lease_key() | {"usage": self._usage.model_dump_json()}
         if self._progress is not None:
-            renewal["progress"] = self._progress.model_dump_json()
-        return renewal
+            fields["progress"] = self._progress.model_dump_json()
+        return fields
 
-    def hand_on(self, evidence: bytes, references: int, models: str) -> bool:
+    def queue_alignment(self, evidence: bytes, references: int, models: str) -> bool:
         """Queue the evidence for alignment. `models` identifies what gathered it."""
         progress = Progress(stage="align", done=0, total=references).model_dump_json()
-        return self._settle("gathered", evidence, models=models, progress=progress)
+        return self._end("gathered", evidence, models=models, progress=progress)
 
     def succeed(self, result: Result) -> bool:
-        self.tally.add_result(result)
+        self.metrics.add_result(result)
         used = result.sample_counts.used
-        return self._settle(
+        return self._end(
             "succeeded",
             result.model_dump_json().encode(),
             cacheable=not is_degraded(result),
@@ -119,39 +127,41 @@ class Attempt:
         )
 
     def fail(self, error: GaussError) -> bool:
-        return self._settle("failed", failure=Failure.of(error).model_dump(exclude_none=True))
+        return self._end("failed", failure=Failure.of(error).model_dump(exclude_none=True))
 
     def hand_back(self) -> bool:
         """Return the work to the queue without using up an attempt, just before exiting."""
-        return self._settle("handed_back", patient=False, usage=self._usage.model_dump_json())
+        return self._end("handed_back", retry=False, usage=self._usage.model_dump_json())
 
     def _note_progress(self, progress: Progress) -> None:
         previous, self._progress = self._progress, progress
         if previous is None or previous.stage != progress.stage:
             self._on_stage()
 
-    def _lease(self) -> dict[str, str]:
-        return {"work_id": self.claim.work_id, "token": self.token}
+    def _lease_key(self) -> dict[str, str]:
+        return {"work_id": self.lease.work_id, "token": self.token}
 
-    def _settle(self, outcome: str, *values: bytes, patient: bool = True, **details: Any) -> bool:
-        self.tally.add_usage(self._usage, since=self._earlier_usage)
-        details["touched"] = self._cache.report(self.tally) if self._cache else ""
-        details["metrics"] = dict(self.tally.amounts)
+    def _end(self, outcome: str, *values: bytes, retry: bool = True, **details: Any) -> bool:
+        self.metrics.add_usage(self._usage, since=self._earlier_usage)
+        details["touched"] = self._cache.report(self.metrics) if self._cache else ""
+        details["metrics"] = dict(self.metrics.amounts)
         while True:
             try:
                 return bool(
-                    self._store.run("settle", *values, outcome=outcome, **self._lease(), **details)
+                    self._store.run(
+                        "end_attempt", *values, outcome=outcome, **self._lease_key(), **details
+                    )
                 )
             except UnavailableError:
                 # Finished work is worth keeping until Redis is back.
-                if self.revoked or not patient:
+                if self.revoked or not retry:
                     return False
                 time.sleep(_RETRY_PAUSE)
 
 
 def is_degraded(result: Result) -> bool:
-    """Whether a fault that may pass left its mark, so that a repeat should try again."""
-    if _PASSING_FAULTS.intersection(warning.code for warning in result.warnings):
+    """Whether a transient failure affected the result. If so, it isn't cached."""
+    if _TRANSIENT_WARNINGS.intersection(warning.code for warning in result.warnings):
         return True
     if result.sample_counts.dropped.get("failed"):
         return True

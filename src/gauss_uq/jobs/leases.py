@@ -9,27 +9,27 @@ from contextlib import contextmanager
 
 from gauss_uq.errors import UnavailableError
 from gauss_uq.jobs import reaper
-from gauss_uq.jobs.attempts import Attempt, Claim, WorkerRole
+from gauss_uq.jobs.attempts import Attempt, Lease, WorkerRole
 from gauss_uq.jobs.store import Store, milliseconds
 from gauss_uq.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 
-class Leases:
-    """Thread-safe. Someone must call `beat` several times in each `lease_time`.
+class LeaseManager:
+    """Thread-safe. Someone must call `heartbeat` several times in each `lease_time`.
 
     Args:
         models: Identifies the worker's models; cached results of other models aren't served.
 
     Attributes:
-        wants_beat: Set when there is news that shouldn't wait for the next heartbeat.
+        wants_heartbeat: Set when there is news that shouldn't wait for the next heartbeat.
     """
 
     def __init__(
         self, store: Store, role: WorkerRole, settings: Settings, models: Callable[[], str] = str
     ) -> None:
-        self.wants_beat = threading.Event()
+        self.wants_heartbeat = threading.Event()
         self._store = store
         self._role = role
         self._settings = settings
@@ -63,14 +63,14 @@ class Leases:
             if attempt is not None:
                 del self._held[attempt.token]
 
-    def beat(self, ready: bool = True) -> None:
+    def heartbeat(self, ready: bool = True) -> None:
         """Renew the leases, and stop the attempts that lost theirs. Raises UnavailableError."""
         held = self._held.copy()
         revoked = self._store.run(
             "heartbeat",
             ready=ready and self._accepting,
             models=self._models(),
-            attempts=[attempt.renewal() for attempt in held.values()],
+            attempts=[attempt.heartbeat_fields() for attempt in held.values()],
             **self._worker,
         )
         for token in revoked:
@@ -88,24 +88,24 @@ class Leases:
         """Return what is still held. If Redis is down, the reaper will do it instead."""
         for attempt in self._held.copy().values():
             if not attempt.revoked and attempt.hand_back():
-                for job_id in attempt.claim.job_ids:
+                for job_id in attempt.lease.job_ids:
                     logger.info("job handed back", extra={"job_id": job_id, "role": self._role})
 
     def _claim(self) -> Attempt | None:
         with self._claiming:
             held = self._held.copy().values()
-            if not self._accepting or any(attempt.claim.alone for attempt in held):
+            if not self._accepting or any(attempt.lease.alone for attempt in held):
                 return None
             token = secrets.token_hex(8)
             try:
                 reply = self._store.run("claim", token=token, busy=bool(held), **self._worker)
-            except UnavailableError:  # the reaper issues another ticket
+            except UnavailableError:  # the reaper sends another task
                 return None
             if not reply:
                 return None
-            claim = Claim.model_validate_json(reply[0])
-            attempt = Attempt(self._store, claim, token, reply[1], self.wants_beat.set)
-            attempt.tally.observe("stage_seconds", f"{self._role}_queue", claim.waited)
+            lease = Lease.model_validate_json(reply[0])
+            attempt = Attempt(self._store, lease, token, reply[1], self.wants_heartbeat.set)
+            attempt.metrics.observe("stage_seconds", f"{self._role}_queue", lease.waited)
             self._held[token] = attempt
-        self.wants_beat.set()
+        self.wants_heartbeat.set()
         return attempt

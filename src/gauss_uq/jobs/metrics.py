@@ -45,7 +45,7 @@ _HISTOGRAMS = {
 _TOKEN_FIELDS = {"prompt_tokens": "llm_tokens|prompt", "completion_tokens": "llm_tokens|completion"}
 
 
-class Tally:
+class MetricUpdates:
     """What one attempt adds to the metrics."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from gauss_uq.settings import Settings
 logger = logging.getLogger(__name__)
 
 
-def beat_interval(settings: Settings) -> float:
+def heartbeat_interval(settings: Settings) -> float:
     """Seconds between heartbeats, and between rounds of the reaper."""
     return min(settings.lease_time / 5, 1.0)
 

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from pydantic import BaseModel, Json
+from pydantic import BaseModel, Field, Json
 
 from gauss_uq.errors import GaussError, UnavailableError, error_class
 from gauss_uq.pipeline.filter_rule import FilterRule
@@ -56,7 +56,7 @@ class JobRecord(BaseModel):
     created: int
     finished: int | None = None
     metadata: Json[dict[str, Any]] | None = None
-    finishing: Json[FilterRule]
+    filter_rule: Json[FilterRule] = Field(validation_alias="finishing")  # its stored name
     calibration: str | None = None
     reused: bool = False
     error: Json[Failure] | None = None
@@ -73,7 +73,7 @@ class JobRecord(BaseModel):
     def is_slow_to_read(self) -> bool:
         """Whether `to_job` could hold up an event loop for more than a millisecond or so."""
         size = len(self.stored_result or b"")
-        return size > (16_000 if self.finishing.filters else 100_000)
+        return size > (16_000 if self.filter_rule.filters else 100_000)
 
     def result(self) -> Result | None:
         """The work's result, before this job's calibration and filter."""
@@ -86,19 +86,20 @@ class JobRecord(BaseModel):
         return result
 
     def to_job(self) -> Job:
+        """The job as the API returns it, with its own calibration and filter rule applied."""
         state, result = self.state, self.result()
         error = None if self.error is None else self.error.to_error()
         if result is not None:
             try:
-                result = finish(result, self.finishing, self._calibration())
+                result = finish(result, self.filter_rule, self._calibration())
             except GaussError as refusal:  # a mismatch that only the real models could show
                 state, result, error = "failed", None, refusal
         return Job(
             id=self.id,
             state=state,
             progress=self.progress,
-            created_at=_moment(self.created),
-            finished_at=None if self.finished is None else _moment(self.finished),
+            created_at=_datetime(self.created),
+            finished_at=None if self.finished is None else _datetime(self.finished),
             metadata=self.metadata,
             error=None if error is None else Problem.from_error(error),
             result=result,
@@ -112,5 +113,5 @@ class JobRecord(BaseModel):
         return Calibration.model_validate_json(self.stored_calibration)
 
 
-def _moment(milliseconds: int) -> datetime:
+def _datetime(milliseconds: int) -> datetime:
     return datetime.fromtimestamp(milliseconds / 1000, UTC)

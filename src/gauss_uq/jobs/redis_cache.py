@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from gauss_uq.errors import UnavailableError
-from gauss_uq.jobs.metrics import Tally
+from gauss_uq.jobs.metrics import MetricUpdates
 from gauss_uq.jobs.store import PREFIX, Store
 
 _BATCH = 500  # keeps each script short, since Redis does nothing else meanwhile
@@ -22,7 +22,7 @@ class RedisCache:
         self._owner = owner
         self._lease = {"work_id": work_id, "token": token}
         self._ttl = ttl
-        self._lookups = Tally()
+        self._lookups = MetricUpdates()
         self._read: set[str] = set()
         self._noted: set[str] = set()
         self._lock = threading.Lock()
@@ -60,11 +60,11 @@ class RedisCache:
                     self._noted |= touched
                     self._read -= touched
 
-    def report(self, tally: Tally) -> str:
-        """Add the lookups to `tally`. Returns the entries that were read but aren't noted yet."""
+    def report(self, metrics: MetricUpdates) -> str:
+        """Add the lookups to `metrics`. Returns the entries that were read but aren't noted yet."""
         with self._lock:
             for field, amount in self._lookups.amounts.items():
-                tally.count(field, amount=amount)
+                metrics.count(field, amount=amount)
             return _lines(self._read)
 
 

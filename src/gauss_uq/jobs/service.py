@@ -37,8 +37,8 @@ from gauss_uq.settings import Settings, env_name
 
 logger = logging.getLogger(__name__)
 
-# Waiters are woken by notification. They also look this often, in case one was lost.
-_LOOK_AGAIN = 10.0
+# Waiters are woken by notification. They also poll this often, in case one was lost.
+_POLL_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ class JobService:
                 remaining = deadline - time.monotonic()
                 if job.ended or remaining <= 0 or self._closing:
                     return job
-                await watch.wait(min(remaining, _LOOK_AGAIN))
+                await watch.wait(min(remaining, _POLL_SECONDS))
 
     async def events(self, owner: str, job_id: str) -> AsyncGenerator[Job, None]:
         """The job now and after each change, until it ends."""
@@ -152,7 +152,7 @@ class JobService:
                 if job.ended or self._closing:
                     return
                 previous = job
-                await watch.wait(_LOOK_AGAIN)
+                await watch.wait(_POLL_SECONDS)
 
     async def cancel(self, owner: str, job_id: str) -> Job:
         """Stop the job. One that has already ended stays as it is."""
@@ -235,14 +235,14 @@ class JobService:
                 f"`job_id`: that job's state is `{source.state}`, so it has no result. {remedy}.",
                 field="job_id",
             )
-        finishing = FilterRule.of(request, source.finishing.query)
+        rule = FilterRule.of(request, source.filter_rule.query)
         calibration_id = request.calibration or source.calibration
         if calibration_id is not None:  # refuse a mismatch now, rather than store a failed job
             calibration = await self.get_calibration(owner, calibration_id)
-            await asyncio.to_thread(finish, result, finishing, calibration)
+            await asyncio.to_thread(finish, result, rule, calibration)
         return {
             "source_job": job_id,
-            "finishing": finishing.model_dump_json(exclude_none=True),
+            "finishing": rule.model_dump_json(exclude_none=True),
             "calibration": calibration_id,
         }
 
@@ -270,7 +270,7 @@ class JobService:
                 pass
             except Exception:
                 logger.exception("the reaper failed")
-            await asyncio.sleep(reaper.beat_interval(self._settings))
+            await asyncio.sleep(reaper.heartbeat_interval(self._settings))
 
 
 async def _to_job(record: JobRecord) -> Job:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gauss_uq.models.local.hardware import usable_cores
+from gauss_uq.cores import usable_cores
 from gauss_uq.models.local.lanes import Lanes, batch_by_length
 from gauss_uq.models.once import Once
 from gauss_uq.run import Run

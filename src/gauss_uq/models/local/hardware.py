@@ -1,9 +1,6 @@
 """What this machine offers the local models."""
 
-import math
-import os
 import platform
-from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -33,17 +30,6 @@ def choose_device(wanted: str) -> str:
             f"{', '.join([*present, 'cpu'])}."
         )
     return wanted
-
-
-def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """The cores that this process may use, within its container's CPU quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        with suppress(OSError, ValueError):  # no such file, or a quota of "max"
-            quota, period = map(int, " ".join((cgroup / f).read_text() for f in files).split())
-            if quota > 0:
-                return min(cores or 1, math.ceil(quota / period))
-    return cores or 1
 
 
 def processor_identity() -> list[str]:

@@ -11,7 +11,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
-from gauss_uq.models.local.hardware import choose_device, usable_cores
+from gauss_uq.cores import usable_cores
+from gauss_uq.models.local.hardware import choose_device
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 

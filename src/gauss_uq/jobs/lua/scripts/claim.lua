@@ -14,8 +14,8 @@ local function next_in_turn()
   return call('ZRANGE', key('line', role, owner), 0, 0)[1]
 end
 
--- A suspect's last attempt runs alone, so that a death then is its own doing. One busy worker
--- takes nothing new until it is empty; the others carry on.
+-- Work that has lost two workers runs alone, so that a third crash can be blamed on it. To make
+-- room, one busy worker takes nothing new until it is empty; the others carry on.
 local suspect = call('ZRANGE', key('suspects', role), 0, 0)[1]
 local alone = suspect ~= nil and not args.busy
 if alone then
@@ -39,7 +39,7 @@ dequeue(work_id)
 call('HSET', work, 'token', args.token, 'worker', args.worker, 'renewed', now)
 call('ZADD', key('leases'), now + args.lease, work_id)
 set_progress(work_id, 'running', found.progress)
-issue_tickets(role)
+send_tasks(role)
 
 return {
   cjson.encode({

@@ -1,5 +1,5 @@
 -- Housekeeping, which every process runs once a second: requeues the work of dead workers,
--- replaces lost tickets and erases what has expired. Returns what it did, as JSON.
+-- replaces lost Celery tasks and erases what has expired. Returns what it did, as JSON.
 
 local BATCH = 200
 
@@ -65,7 +65,7 @@ if now >= grace then
 end
 
 for _, role in ipairs({'gpu', 'cpu'}) do
-  issue_tickets(role)
+  send_tasks(role)
   for _, worker in ipairs(due(key('workers', role))) do
     call('ZREM', key('workers', role), worker)
     call('HDEL', key('worker_models'), worker)

@@ -1,15 +1,16 @@
--- Work waits in one line for each owner, and the owners take turns. Celery's queues hold only
--- tickets, each of which wakes one worker thread to claim whatever is next. A lost or surplus
--- ticket therefore harms nothing.
+-- Work waits in one queue for each owner (`line`), and the owners are served round-robin (`turns`).
+-- Work that has lost two workers waits apart (`suspects`), for a last attempt that runs alone.
+-- A Celery task names no job: it wakes one worker thread to claim whatever is next. A lost or
+-- surplus task therefore harms nothing.
 
 local MAX_ATTEMPTS = 3
-local MAX_TICKETS = 32
+local MAX_TASKS = 32
 local QUEUED = '{"stage":"queued","done":0,"total":0}'
 
 -- Writes Celery messages (protocol 2) here, so that storing and queueing a job are one step.
-local function issue_tickets(role)
+local function send_tasks(role)
   local queue = key('celery', role)
-  local wanted = math.min(call('SCARD', key('queued', role)), MAX_TICKETS)
+  local wanted = math.min(call('SCARD', key('queued', role)), MAX_TASKS)
   for _ = call('LLEN', queue) + 1, wanted do
     local id = 'ticket-' .. call('HINCRBY', key('state'), 'tickets', 1)
     call('LPUSH', queue, cjson.encode({
@@ -47,7 +48,7 @@ local function enqueue(work_id)
   for _, job_id in ipairs(followers(work_id)) do
     mark_waiting('SADD', work.owner, job_id)
   end
-  issue_tickets(work.role)
+  send_tasks(work.role)
 end
 
 local function dequeue(work_id)

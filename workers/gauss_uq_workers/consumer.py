@@ -1,4 +1,8 @@
-"""The Celery side of a worker: a queue of tickets, each of which wakes one thread."""
+"""The Celery side of a worker.
+
+Its one task takes no arguments and names no job. It only wakes a thread, which then claims the
+next work from Redis. `send_tasks` in jobs/lua/shared/queues.lua writes the task's messages.
+"""
 
 import itertools
 import logging
@@ -20,25 +24,25 @@ from gauss_uq.settings import Settings
 logger = logging.getLogger(__name__)
 
 
-class TicketConsumer:
-    """Runs `on_ticket` on one of `concurrency` threads for each message in the role's queue."""
+class TaskConsumer:
+    """Runs `on_task` on one of `concurrency` threads for each message in the role's queue."""
 
     def __init__(
-        self, role: str, concurrency: int, on_ticket: Callable[[], None], settings: Settings
+        self, role: str, concurrency: int, on_task: Callable[[], None], settings: Settings
     ) -> None:
         app = Celery("gauss_uq")
         app.set_default()  # where the pool's threads look for the task
         app.conf.update(_configuration(role, redis_url(settings)))
 
-        def take_ticket() -> None:
-            on_ticket()
+        def task() -> None:
+            on_task()
 
-        app.task(take_ticket, name=f"gauss_uq.{role}", shared=False)
+        app.task(task, name=f"gauss_uq.{role}", shared=False)
         controller = app.WorkController(
             hostname=role,
-            pool_cls=_PromptPool,
+            pool_cls=_WakingPool,
             concurrency=concurrency,
-            consumer_cls=_PromptConsumer,
+            consumer_cls=_ReconnectingConsumer,
             without_gossip=True,
             without_heartbeat=True,
             without_mingle=True,
@@ -58,11 +62,11 @@ class TicketConsumer:
         self._thread.start()
 
     def stop(self) -> None:
-        """Take no more tickets. Tasks that are running go on."""
+        """Take no more tasks. Those that are running go on."""
         state.should_stop = 0
 
 
-class _PromptPool(TaskPool):  # type: ignore[misc]
+class _WakingPool(TaskPool):  # type: ignore[misc]
     """Wakes the event loop when a thread comes free; a full pool would idle for up to 1 s."""
 
     def register_with_event_loop(self, loop: Any) -> None:
@@ -74,7 +78,7 @@ class _PromptPool(TaskPool):  # type: ignore[misc]
         return applied
 
 
-class _PromptConsumer(Consumer):  # type: ignore[misc]
+class _ReconnectingConsumer(Consumer):  # type: ignore[misc]
     """Reconnects as soon as Redis is back; Celery's own pauses grow to 30 s."""
 
     is_connected = False
