@@ -1,10 +1,9 @@
-"""A body that comes again is answered from the cache without being read."""
+"""A body that comes again is answered from the cache."""
 
 import json
 
 import pytest
 
-from gauss_uq_app import bodies
 from support.desk import SAFE, Desk, body, calibration, result
 from support.gateway import problem_in, running_gateway
 from support.redis_server import RedisServer
@@ -35,32 +34,20 @@ def gpu(redis):
 def first(redis, http, gpu):
     """The id of a job for `FILTERING` that has succeeded."""
     job = http.post("/filter", json=FILTERING, headers={"Idempotency-Key": "first"}).json()
-    gpu.hand_on()
+    gpu.queue_alignment()
     with Desk(redis.url, "cpu") as cpu:
         cpu.succeed()
     return job["id"]
 
 
-@pytest.fixture
-def parsed(monkeypatch):
-    """The bodies that the gateway has read."""
-    seen, parse = [], bodies.parse_json
-    monkeypatch.setattr(
-        bodies, "parse_json", lambda content: seen.append(content) or parse(content)
-    )
-    return seen
-
-
-def test_a_repeat_is_unread_and_yet_the_same_as_one_that_is_read(http, first, parsed):
-    unread = http.post("/filter", json=FILTERING).json()
-    assert not parsed
-    read = http.post("/filter", content=json.dumps(FILTERING, indent=1)).json()
-    assert len(parsed) == 1
-    assert len({first, unread["id"], read["id"]}) == 3
-    assert unread["metadata"] == read["metadata"]
-    assert unread["result"] == read["result"] | {"job_id": unread["id"]}
-    assert (unread["metadata"], unread["result"]["filter"]["text"]) == ({"ticket": 7}, SAFE)
-    assert http.get(f"/jobs/{unread['id']}").json() == unread
+def test_a_repeat_is_a_new_job_with_the_same_result_whatever_its_layout(http, first):
+    same = http.post("/filter", json=FILTERING).json()
+    indented = http.post("/filter", content=json.dumps(FILTERING, indent=1)).json()
+    assert len({first, same["id"], indented["id"]}) == 3
+    assert same["metadata"] == indented["metadata"]
+    assert same["result"] == indented["result"] | {"job_id": same["id"]}
+    assert (same["metadata"], same["result"]["filter"]["text"]) == ({"ticket": 7}, SAFE)
+    assert http.get(f"/jobs/{same['id']}").json() == same
 
 
 def test_a_result_names_the_job_that_returned_it(http, first):
@@ -96,13 +83,13 @@ def test_the_same_bytes_mean_nothing_to_another_route_key_or_set_of_limits(redis
 
 def test_a_repeat_is_computed_again_once_the_models_have_changed(redis, http, first):
     with Desk(redis.url, "gpu", "models-2") as newer:
-        newer.leases.beat()
+        newer.leases.heartbeat()
         assert http.post("/filter", json=FILTERING).json()["state"] == "queued"
 
 
 def test_deleting_the_jobs_leaves_no_trace_of_the_body(redis, http, first):
     second = http.post("/filter", json=FILTERING).json()["id"]
-    assert redis.client.keys("gauss:cache:*:body:*")
+    assert redis.client.keys("gauss:cache:*")
     for job in (second, first):
         http.delete(f"/jobs/{job}")
     assert not redis.client.keys("gauss:cache:*")

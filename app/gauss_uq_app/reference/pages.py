@@ -2,9 +2,8 @@
 
 from importlib.resources import files
 
-from fastapi import APIRouter, HTTPException, Response
-
-from gauss_uq_app.reference.document import openapi_json
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
 
 router = APIRouter(include_in_schema=False)
 
@@ -19,8 +18,8 @@ _ONLY_THIS_HOST = "default-src 'self'; img-src 'self' data:; style-src 'self' 'u
 
 
 @router.get("/openapi.json")
-def get_document() -> Response:
-    return Response(openapi_json(), media_type="application/json")
+def get_document(request: Request) -> Response:
+    return JSONResponse(request.app.openapi())
 
 
 @router.get("/docs")
