@@ -5,12 +5,11 @@ from collections import deque
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from gauss_uq.text.fences import BadFence, find_bad_fences
 from gauss_uq.text.json_tree import Node, read_json
+from gauss_uq.text.markdown import parse_blocks
 from gauss_uq.text.thinking import Span
 
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)")
@@ -91,24 +90,6 @@ class Layout:
     blocks: list[Block] = field(default_factory=list)
 
 
-def _ends_quote(state: StateBlock, _start: int, _end: int, silent: bool) -> bool:
-    """A line with no ">" ends a quote. Looking ahead for lazy lines takes quadratic time."""
-    return silent and state.parentType == "blockquote"
-
-
-def _make_parser() -> MarkdownIt:
-    # Models indent prose more often than code, and write claims inside HTML and footnotes.
-    parser = MarkdownIt("commonmark").enable("table")
-    parser.disable(["code", "html_block", "reference", "inline", "text_join"])
-    parser.block.ruler.before("paragraph", "ends_quote", _ends_quote, {"alt": ["blockquote"]})
-    # The parser compiles its rules on first use, which isn't thread-safe.
-    parser.parse("a")
-    return parser
-
-
-_PARSER = _make_parser()
-
-
 def read_layout(text: str) -> Layout:
     masked = _mask(text)
     reader = _Reader(text, masked)
@@ -118,7 +99,7 @@ def read_layout(text: str) -> Layout:
             Block(Kind.JSON, range(len(reader.rows)), [whole], (), tree=tree)
         )
         return reader.layout
-    for token in _PARSER.parse(reader.without_bad_fences()):
+    for token in parse_blocks(reader.without_bad_fences()):
         reader.take(token)
     reader.recover(len(reader.rows))
     return reader.layout

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from gauss_uq.text.assertions import states, title_asserts
 from gauss_uq.text.blocks import Block, Kind, Layout, read_layout
-from gauss_uq.text.inline import Inline, find_definitions
+from gauss_uq.text.inline import Inline
+from gauss_uq.text.markdown import find_definitions
 from gauss_uq.text.pieces import BOLD_LEVEL, Piece, read_pieces
 from gauss_uq.text.refusals import finds_no_answer, is_excuse
 from gauss_uq.text.sentences import LABEL, is_finished

@@ -8,7 +8,8 @@ from gauss_uq.text.assertions import is_data_header
 from gauss_uq.text.blocks import Block, Kind
 from gauss_uq.text.claims import Link
 from gauss_uq.text.fields import Field, read_fields
-from gauss_uq.text.inline import Definitions, Inline, read_inline
+from gauss_uq.text.inline import Inline, read_inline
+from gauss_uq.text.markdown import Definitions
 from gauss_uq.text.sentences import LABEL, MARKER, is_finished, split_lines, split_sentences
 from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import Role, lead_in_claims, read_sentence, undecorated

@@ -8,6 +8,7 @@ from itertools import groupby
 from gauss_uq.text.blocks import Block, Item, Kind
 from gauss_uq.text.inline import Inline
 from gauss_uq.text.json_tree import deletions
+from gauss_uq.text.markdown import interrupts_paragraph
 from gauss_uq.text.outline import Outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.sentences import is_finished
@@ -20,7 +21,6 @@ _BLOCK_START = re.compile(r"[0-9]{1,9}+(?=[.)](?:\s|$))|(?=#{1,6}+(?:\s|$)|[-+=]
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _INDENT = re.compile(r"(?:[ \t]*+>)*+([ \t]*+)")
 _LINE_BREAK = re.compile(r"[ \t]*+\\?(?:\r\n|\r|\n)[ \t>]*+|<br ?/?>\s*+", re.IGNORECASE)
-_INTERRUPTS = re.compile(r"[ \t>]*+(?:[-+*] |1[.)] |#{1,6} |```|\*\*\*\s)")
 _BLANK = " \t\r\n>"
 _UNSPACED_STOPS = ("。", "！", "？")
 
@@ -194,7 +194,7 @@ def _quote_marks(row: str) -> str:
 
 def _would_merge(before: Block, after: Block, row: str, dead: set[int]) -> bool:
     """Whether two blocks need a blank line between them once they are neighbours."""
-    if after.kind is Kind.TABLE_ROW or _INTERRUPTS.match(row):
+    if after.kind is Kind.TABLE_ROW or interrupts_paragraph(row):
         return False
     if before.kind in (Kind.HEADING, Kind.RULE):
         return False

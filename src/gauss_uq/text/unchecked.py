@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gauss_uq.text.blocks import Block, Kind
-from gauss_uq.text.inline import HTML_TAG
+from gauss_uq.text.markdown import HTML_TAG, LINK_TARGET
 from gauss_uq.text.outline import Outline, read_outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.speech import Role
@@ -26,7 +26,7 @@ _BETWEEN_PIECES = re.compile(
     r"(?<![^\r\n])[ \t>*+#-]*+(?:(?:[0-9]{1,3}[.)]|\[[xX]\])(?!\S)[ \t*+-]*+)++"
     # A language is the only word after its fence, apart from attributes.
     r"|(?:```|~~~)[ \t]*+(?:[\w+#.-]++(?=[ \t]*+(?:[\r\n{:]|\Z|\w{1,20}+=)))?"
-    r"|!\[(?P<image>[^\[\]]*+)\]\((?:[^()\n]|\([^()\n]*+\))*+\)"
+    rf"|!\[(?P<image>[^\[\]]*+)\]{LINK_TARGET}"
     rf"|{HTML_TAG}",
     re.IGNORECASE,
 )
