@@ -8,19 +8,9 @@ from typing import NamedTuple
 
 import snowballstemmer
 
-from gauss_uq.text.words import word_set
+from gauss_uq.retrieval.stop_words import STOP_WORDS
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_]+(?:['’][a-z]{1,2}\b)?")
-_STOP_WORDS = word_set(
-    """a an the and or but so yet if as than then there here also too very just only even still not
-    no of in on at to for from by with into onto within during after before over under about around
-    between among through until since while although though because however per up out is are was
-    were be been being am has have had having do does did will would can could may might should must
-    cannot don doesn didn isn aren wasn weren won shouldn i we you he she it they me us him them my
-    our your his her its their this that these those who whom whose which what where when how why
-    such both each either all any some many much more most several various other another one well
-    later including get usually typically generally often roughly approximately need make sure"""
-)
 _LONGEST_STEMMED = 40
 _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "night": "day", "weekly": "week"}
 _PERIODS |= {"monthly": "month", "yearly": "year", "annual": "year", "annually": "year"}
@@ -66,7 +56,7 @@ def basis_spans(text: str) -> list[tuple[int, int]]:
 @lru_cache(maxsize=50_000)
 def _stem(token: str) -> str:
     word = re.split("['’]", token)[0].casefold()
-    if word in _STOP_WORDS and not (len(token) > 1 and token.isupper()):
+    if word in STOP_WORDS and not (len(token) > 1 and token.isupper()):
         return ""
     plain = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
     if plain[:1].isdigit() or len(plain) > _LONGEST_STEMMED:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gauss_uq.retrieval.terms import FUNCTION_WORDS
+from gauss_uq.retrieval.stop_words import V1_STOP_WORDS
 
 # The subject comes first, or after a short opening such as "In 1889,".
 _STARTS = r"(?:^|^[^,]{1,80}, )"
@@ -111,7 +111,7 @@ def is_same_name(first: str, second: str) -> bool:
 
 def _thing_made(text: str, subject_end: int, named: Sequence[str]) -> str | None:
     made = _MAKES.match(text, subject_end)
-    if not made or made["object"] in FUNCTION_WORDS:
+    if not made or made["object"] in V1_STOP_WORDS:
         return None
     return _in_full(made["object"].rstrip("."), named)
 
@@ -132,7 +132,7 @@ def _find_subject(sentence: str, named: Sequence[str]) -> re.Match[str] | None:
         if not subject:
             continue
         words = subject["subject"].split()
-        if words[0].lower() in FUNCTION_WORDS - {"the"} or words == ["The"]:
+        if words[0].lower() in V1_STOP_WORDS - {"the"} or words == ["The"]:
             continue
         # "Today," and "Born in" have capitals only because they come first.
         is_bare = len(words) == 1 and _in_full(words[0], named) == words[0]

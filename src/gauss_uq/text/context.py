@@ -12,9 +12,12 @@ from gauss_uq.text.pieces import Piece
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO, bare_answer, last_question, with_question
 from gauss_uq.text.speech import Role, capitalised, undecorated
+from gauss_uq.text.v1_stems import v1_stems
 from gauss_uq.text.words import (
+    ATTRIBUTE_COLUMNS,
     AUXILIARIES,
     LINKING_WORDS,
+    TICKS,
     count_verbs,
     has_word,
     is_clause,
@@ -22,7 +25,6 @@ from gauss_uq.text.words import (
     is_section_name,
     length_in_words,
     starts_with_verb,
-    stems,
     word_set,
     words_of,
 )
@@ -41,9 +43,7 @@ _ANNOUNCES = re.compile(
 _AHEAD = re.compile(r",? (?:as follows|the following|below)$")
 _VAGUE_SUBJECT = re.compile(r"(?:It|He|She|They|Its|His|Her|Their|This|These)\b")
 _COMMON_SUBJECT = re.compile(r"(?:The|An?) [a-z]")
-_ATTRIBUTE_COLUMN = word_set("feature features attribute property aspect metric criteria category")
 _DANGLING = LINKING_WORDS | AUXILIARIES | word_set("include includes included including")
-_TICKS = dict.fromkeys("✅✓✔☑", "yes") | dict.fromkeys("❌✗✘✖", "no")
 _SHORT, _SHORT_WHEN_ALONE = 4, 10
 
 
@@ -147,13 +147,13 @@ def _under(titles: list[str], text: str) -> str:
 
 def _named(titles: list[str], sentence: str) -> str:
     name = next(filter(is_name, titles), "")
-    is_new = name and set(stems(name)).isdisjoint(stems(sentence))
+    is_new = name and set(v1_stems(name)).isdisjoint(v1_stems(sentence))
     return f"{name}: {sentence}" if is_new else sentence
 
 
 def _row(claim: Piece) -> str:
     headers = column_names(claim)
-    cells = [_TICKS.get(cell.rstrip("\ufe0f"), cell) for cell in claim.cells]
+    cells = [TICKS.get(cell.rstrip("\ufe0f"), cell) for cell in claim.cells]
     skip = int(len(cells) > 2 and headers[0] in ("#", "No.", "No"))
     (corner, *names), (key, *values) = headers[skip:], cells[skip:]
     titles = titles_of(claim)
@@ -162,7 +162,7 @@ def _row(claim: Piece) -> str:
         return _under(titles, shown_text(claim))
     if len(named) == 1 and _says_nothing(named[0][0]):
         return _labelled(key, named[0][1], titles if _says_nothing(corner) else [corner, *titles])
-    if not corner or corner.lower() in _ATTRIBUTE_COLUMN:
+    if not corner or corner.lower() in ATTRIBUTE_COLUMNS:
         return "; ".join(f"for {name}, {_cell(key, value)}" for name, value in named)
     return f"For {key}, " + " and ".join(_cell(name, value) for name, value in named)
 

@@ -9,7 +9,8 @@ from gauss_uq.text.answer import ParsedAnswer
 from gauss_uq.text.claims import Claim
 from gauss_uq.text.sentences import is_finished
 from gauss_uq.text.thinking import Span, Visible
-from gauss_uq.text.words import has_digit, is_verb, stems, words_of
+from gauss_uq.text.v1_stems import v1_stems
+from gauss_uq.text.words import has_digit, is_verb, words_of
 
 # A place for a fact, and how well it fits, from 0 to 1.
 Candidate = tuple[Span, float]
@@ -98,18 +99,18 @@ class _WordMatcher:
     def __init__(self, facts: Sequence[str], claims: Sequence[Claim]) -> None:
         self._claims = claims
         # With its heading, which alone tells "It is a capital" under Oslo from that under Rome.
-        self._stems = [{*stems(claim.text), *stems(claim.statement)} for claim in claims]
+        self._stems = [{*v1_stems(claim.text), *v1_stems(claim.statement)} for claim in claims]
         self._postings: defaultdict[str, list[int]] = defaultdict(list)
         for index, claim in enumerate(claims):
-            for stem in set(stems(claim.text)):
+            for stem in set(v1_stems(claim.text)):
                 self._postings[stem].append(index)
         # A subject that the facts keep naming says little about their place.
-        self._in_facts = Counter(stem for fact in facts for stem in set(stems(fact)))
+        self._in_facts = Counter(stem for fact in facts for stem in set(v1_stems(fact)))
 
     def find(self, fact: str) -> list[Candidate]:
         weights = {
             stem: 1 / math.sqrt(max(1, len(self._postings[stem])) * self._in_facts[stem])
-            for stem in stems(fact)
+            for stem in v1_stems(fact)
         }
         nearby = {index for stem in weights for index in self._postings[stem][:_MOST_POSTINGS]}
         predicate = _predicate(fact) or set(weights)
@@ -132,7 +133,7 @@ def _predicate(fact: str) -> set[str]:
     """The stems from the first verb on: a shared subject alone doesn't place a fact."""
     words = words_of(fact)
     verb = next((index for index, word in enumerate(words) if is_verb(word)), 0)
-    return set(stems(" ".join(words[verb:])))
+    return set(v1_stems(" ".join(words[verb:])))
 
 
 def _best_path(options: list[list[Candidate]]) -> list[Span | None]:

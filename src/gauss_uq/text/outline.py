@@ -14,6 +14,7 @@ from gauss_uq.text.refusals import finds_no_answer, is_excuse
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO, affirms, last_question
 from gauss_uq.text.speech import Role, asks_for_details, has_refusal, undecorated
+from gauss_uq.text.v1_stems import v1_stems
 from gauss_uq.text.words import (
     count_verbs,
     has_digit,
@@ -22,7 +23,6 @@ from gauss_uq.text.words import (
     is_topic_word,
     length_in_words,
     starts_with_verb,
-    stems,
     words_of,
 )
 
@@ -321,7 +321,7 @@ def _could_answer(title: Piece) -> bool:
 def _answers(title: str, query: str | None) -> bool:
     if not query or not _ASKS_FOR_A_NAME.match(query.strip()):
         return False
-    return not set(stems(title)) & set(stems(query))
+    return not set(v1_stems(title)) & set(v1_stems(query))
 
 
 def _excuses(piece: Piece) -> bool:

@@ -12,7 +12,9 @@ from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import capitalised, undecorated
 from gauss_uq.text.thinking import Span
 from gauss_uq.text.words import (
+    ATTRIBUTE_COLUMNS,
     AUXILIARIES,
+    TICKS,
     has_digit,
     has_word,
     is_clause,
@@ -24,8 +26,6 @@ from gauss_uq.text.words import (
 
 _TOKEN = re.compile(r"\w+|\S")
 _LONGEST_MARKUP = 600  # characters between two words of plain text, such as a link's target
-_TICKS = dict.fromkeys("✅✓✔☑", "yes") | dict.fromkeys("❌✗✘✖", "no")
-_LISTS_ATTRIBUTES = word_set("feature features attribute property aspect metric criteria category")
 _DESCRIBES = word_set("how what why description details notes note meaning explanation summary")
 _THIRD_PERSON = re.compile(r"[A-Za-z]+[^\Wsu]s")
 _ASIDES = word_set("tip tips warning important caution example bonus reminder")
@@ -119,9 +119,9 @@ def read_cells(row: Claim) -> Iterator[tuple[Cell, str]]:
     """Each cell after the row's key, as a sentence that names its row and column."""
     is_numbered = len(row.cells) > 2 and row.cells[0].column in ("#", "No.", "No")
     key, *cells = row.cells[is_numbered:]
-    by_attribute = not key.column or key.column.lower() in _LISTS_ATTRIBUTES
+    by_attribute = not key.column or key.column.lower() in ATTRIBUTE_COLUMNS
     for cell in cells:
-        value = _TICKS.get(cell.text.rstrip("\ufe0f"), cell.text)
+        value = TICKS.get(cell.text.rstrip("\ufe0f"), cell.text)
         if not has_word(value):
             continue
         if not cell.column or (len(cells) == 1 and is_section_name(cell.column)):

@@ -3,7 +3,7 @@
 import re
 
 _WORD = re.compile(r"[^\W_]++(?:['’][^\W_]++)?")
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _PLACED_WORD = re.compile(
     r"[\u3040-\u30ff\u3400-\u9fff]"
     r"|[^\W_\u3040-\u30ff\u3400-\u9fff]++(?:['’][^\W_]++|(?<=\d)[.,:]\d++)*+"
@@ -49,8 +49,6 @@ _SECTION_WORDS = LINKING_WORDS | word_set(
     "achievements accomplishments contributions impact influence significance design construction "
     "origins development work childhood today trivia specifications it its his her their"
 )
-
-
 # These say what a list is of, but name no subject.
 _TOPIC_WORDS = _SECTION_WORDS | word_set(
     "geography economy culture climate architecture tourism awards honors honours death family "
@@ -58,19 +56,10 @@ _TOPIC_WORDS = _SECTION_WORDS | word_set(
     "material structure purpose uses benefits advantages disadvantages pros cons risks effects "
     "causes symptoms examples habitat diet behavior behaviour today visitors transport cost"
 )
-_ABSTRACT = (
-    "tion",
-    "tions",
-    "ment",
-    "ments",
-    "ility",
-    "ness",
-    "ship",
-    "ships",
-    "ring",
-    "ting",
-    "ding",
-)
+_ABSTRACT = tuple(word_set("tion tions ment ments ility ness ship ships ring ting ding"))
+# A table whose first column has one of these names describes one thing in each other column.
+ATTRIBUTE_COLUMNS = word_set("feature features attribute property aspect metric criteria category")
+TICKS = dict.fromkeys("✅✓✔☑", "yes") | dict.fromkeys("❌✗✘✖", "no")
 
 
 def words_of(text: str) -> list[str]:
@@ -84,7 +73,7 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def length_in_words(text: str) -> int:
     """Counts two characters as a word in scripts that have no spaces."""
-    return len(text.split()) + len(_UNSPACED.findall(text)) // 2
+    return len(text.split()) + len(UNSPACED.findall(text)) // 2
 
 
 def is_verb(word: str) -> bool:
@@ -149,22 +138,3 @@ def has_digit(text: str) -> bool:
 
 def has_word(text: str) -> bool:
     return any(map(str.isalnum, text))
-
-
-def stems(text: str) -> list[str]:
-    """Crude stems of the words that carry meaning; pairs of characters in unspaced scripts."""
-    found = []
-    for word in words_of(text.casefold()):
-        word = word.removesuffix("'s")
-        if _UNSPACED.search(word):
-            found += [word[index : index + 2] for index in range(max(1, len(word) - 1))]
-        elif word not in FUNCTION_WORDS:
-            found.append(word if has_digit(word) else _stem(word))
-    return found
-
-
-def _stem(word: str) -> str:
-    for suffix in ("ing", "ies", "ied", "ed", "es", "s", "e", "y"):
-        if word.endswith(suffix) and len(word) - len(suffix) >= 3:
-            return word.removesuffix(suffix)[:6]
-    return word[:6]

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from gauss_uq.models.local.files import find_model
 from gauss_uq.models.local.tokens import count_tokens, plain_tokenizer, split_to_fit
 from gauss_uq.retrieval.subjects import find_subjects
-from gauss_uq.retrieval.terms import terms_of
 from gauss_uq.retrieval.v1.comparisons import compare
 from gauss_uq.retrieval.v1.premises import closest_sentences
+from gauss_uq.retrieval.v1.terms import terms_of
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 from support.local_models import passage

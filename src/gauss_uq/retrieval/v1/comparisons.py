@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.retrieval.passages import Pair, Passage
-from gauss_uq.retrieval.terms import WEIGHTS
 from gauss_uq.retrieval.v1.premises import Claim, Reference, has_another_number, read_words
+from gauss_uq.retrieval.v1.terms import WEIGHTS
 from gauss_uq.run import Run
 
 _RELATED = 0.6  # cosine plus coverage: a paraphrase may have only a little of each

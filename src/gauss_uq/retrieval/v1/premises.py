@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gauss_uq.retrieval.passages import Pair, Passage
 from gauss_uq.retrieval.subjects import Sentence, find_subjects, is_same_name
-from gauss_uq.retrieval.terms import WEIGHTS, Terms, initialisms, terms_of
+from gauss_uq.retrieval.v1.terms import WEIGHTS, Terms, initialisms, terms_of
 from gauss_uq.run import Run
 
 _SECOND_SENTENCE = 0.2  # the share of a fact's terms that it must add to the first

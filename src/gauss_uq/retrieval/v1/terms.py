@@ -4,21 +4,14 @@ import re
 import unicodedata
 from typing import Literal
 
-Kind = Literal["number", "name", "word"]
-Terms = dict[str, Kind]
+from gauss_uq.retrieval.stop_words import V1_STOP_WORDS
+from gauss_uq.text.v1_stems import v1_stem
 
-WEIGHTS: dict[Kind, float] = {"number": 2.0, "name": 1.5, "word": 1.0}
+TermKind = Literal["number", "name", "word"]
+Terms = dict[str, TermKind]
 
-_FUNCTION_WORDS = """
-    a an the and or but so yet if as than then there here also too very just only even still not no
-    of in on at to for from by with into onto within during after before over under about around
-    between among through throughout until since while despite although though because however
-    is are was were be been being am has have had having do does did will would can could may might
-    i we you he she it they me us him them my our your his her its their this that these those
-    who whom whose which what where when how why such both each either all any some many much more
-    most several various other another one well later including additionally addition s t
-"""
-FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+WEIGHTS: dict[TermKind, float] = {"number": 2.0, "name": 1.5, "word": 1.0}
+
 _CARDINALS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty"""
 _ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -30,9 +23,7 @@ _SPELLINGS = {
 }
 _TOKEN = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)(?:(?:st|nd|rd|th|s)\b)?|[^\W\d_]+")
 _DOTTED_INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}")
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e|y|ie[sd])$")
 _CAPITALISED_RUN = re.compile(r"\b[A-Z][a-z]+(?: (?:of |and |for |the )*[A-Z][a-z]+){1,5}")
-_STEM_LENGTH = 6
 _LONGEST_LABEL = 80  # a heading or question before a statement has capitals, but needs no match
 
 
@@ -49,19 +40,19 @@ def terms_of(sentence: str) -> Terms:
         is_name = word[0].isupper() and (position > 0 or _is_capitalised(tokens[1:2]))
         if spelling[0].isdigit():
             terms[_number(spelling)] = "number"
-        elif spelling in FUNCTION_WORDS and not (position and word in ("May", "US", "WHO")):
+        elif spelling in V1_STOP_WORDS and not (position and word in ("May", "US", "WHO")):
             continue
         elif is_name and token.start() > label_end:
-            terms[_stem(spelling)] = "name"
+            terms[v1_stem(spelling)] = "name"
         elif word.lower() != word.upper():
-            terms.setdefault(_stem(spelling), "word")
+            terms.setdefault(v1_stem(spelling), "word")
     return terms
 
 
 def initialisms(sentence: str) -> dict[str, set[str]]:
     """The term that each long name shortens to, such as `us`, with the name's own terms."""
     return {
-        _stem("".join(filter(str.isupper, name)).lower()): set(terms_of(name))
+        v1_stem("".join(filter(str.isupper, name)).lower()): set(terms_of(name))
         for name in (run.removeprefix("The ") for run in _CAPITALISED_RUN.findall(sentence))
         if " " in name
     }
@@ -80,7 +71,3 @@ def _unaccented(text: str) -> str:
 def _number(digits: str) -> str:
     whole, _, fraction = digits.replace(",", "").partition(".")
     return f"{whole.lstrip('0') or '0'}.{fraction.rstrip('0')}".rstrip(".")
-
-
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word)[:_STEM_LENGTH]
