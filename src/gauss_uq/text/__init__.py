@@ -2,11 +2,11 @@
 
 from gauss_uq.text.answer import ParsedAnswer, drop_unfinished_sentence, is_refusal, parse_answer
 from gauss_uq.text.citations import without_citations
-from gauss_uq.text.claims import Cell, Claim, CodeLine, Link
+from gauss_uq.text.claims import Cell, Claim, CodeLine, Link, Span
 from gauss_uq.text.language import looks_english
 from gauss_uq.text.locate import count_uncovered, locate_facts
 from gauss_uq.text.removal import PlacedFact, remove_facts
-from gauss_uq.text.thinking import Span, strip_thinking
+from gauss_uq.text.thinking import strip_thinking
 from gauss_uq.text.unchecked import Skipped, find_unchecked
 
 __all__ = [

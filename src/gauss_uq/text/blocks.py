@@ -7,10 +7,10 @@ from enum import Enum, auto
 
 from markdown_it.token import Token
 
+from gauss_uq.text.claims import Span
 from gauss_uq.text.fences import BadFence, find_bad_fences
 from gauss_uq.text.json_tree import Node, read_json
 from gauss_uq.text.markdown import parse_blocks
-from gauss_uq.text.thinking import Span
 
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)")
 _ODD_BLANK = re.compile(r"[^\S\r\n\t ]|[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b]")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gauss_uq.text.thinking import Span
+from gauss_uq.text.claims import Span
 from gauss_uq.text.words import is_verb, word_set
 
 _BRACKETED = re.compile(r"\([^()]{4,300}+\)|\[[^\[\]]{4,300}+\]")

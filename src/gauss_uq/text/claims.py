@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from gauss_uq.text.thinking import Span
-
+Span = tuple[int, int]
 ClaimKind = Literal["prose", "row", "field"]
 JsonPath = tuple[str | int, ...]
 

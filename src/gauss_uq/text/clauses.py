@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gauss_uq.text.thinking import Span
+from gauss_uq.text.claims import Span
 from gauss_uq.text.words import AUXILIARIES, FUNCTION_WORDS, LINKING_WORDS, is_verb, word_set
 
 _JOINT = re.compile(

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Set
 
+from gauss_uq.text.markdown import parse_inline
+
 _KIND = r"(?i:(?:passage|document|doc|source|context|excerpt|reference|ref)s?[ _-]?#?)"
 _NUMBERS = rf"\d{{1,3}}(?:(?:, ?(?:and )?| and | & |; ?|[-–]){_KIND}?\d{{1,3}}){{0,12}}"
 _BRACKETED = re.compile(
@@ -12,13 +14,15 @@ _IN_PROSE = re.compile(rf"\b(?:[Tt]he )?{_KIND}{_NUMBERS}\b(?![.,]\d)")
 _NAMED = re.compile(r" ?\[(?i:(?:source|doc|document|id): ?)?([^\[\]\n]{1,200})\](?!\()")
 _CREDIT = re.compile(r"(?i)(?:\W|sources?|references?|see|from|and)*+")
 _RANGE = re.compile(r"(\d+)(?:[-–](\d+))?")
-_INDEXING = re.compile(r"`[^`\n]{1,400}+`")
 _WIDEST_RANGE = 20
 
 
 def cited_names(text: str, ids: Set[str]) -> list[str]:
     """The numbers and ids that a fact's own Markdown cites, each once."""
-    text = _INDEXING.sub(" ", text)  # `rows[2]` cites nothing
+    text = "".join(  # `rows[2]` cites nothing
+        " " if token.type == "code_inline" else text[slice(*span)]
+        for token, span in parse_inline(text, {})
+    )
     names = [found[1] for found in _NAMED.finditer(text) if found[1] in ids]
     text = _without_ids(text, ids)
     numbered = (*_BRACKETED.finditer(text), *_IN_PROSE.finditer(text))

@@ -14,7 +14,7 @@ from itertools import groupby
 from typing import Literal
 
 from gauss_uq.text.blocks import Block, Kind
-from gauss_uq.text.claims import Cell, Claim, JsonPath, Link
+from gauss_uq.text.claims import Cell, Claim, JsonPath, Link, Span
 from gauss_uq.text.context import column_names, titles_of
 from gauss_uq.text.fields import Field, in_words, read_fields
 from gauss_uq.text.json_tree import read_json
@@ -22,7 +22,6 @@ from gauss_uq.text.outline import read_outline
 from gauss_uq.text.parts import read_cells
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.sentences import is_finished, split_sentences
-from gauss_uq.text.thinking import Span
 from gauss_uq.text.values import Kind as ValueKind
 from gauss_uq.text.values import find_values
 from gauss_uq.text.words import has_word, length_in_words

@@ -1,10 +1,10 @@
-"""Badly opened or closed code fences, which CommonMark lets swallow the prose after them."""
+"""Badly opened or closed code fences, after which CommonMark would take prose for code."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gauss_uq.text.thinking import Span
+from gauss_uq.text.claims import Span
 
 _OPENER = re.compile(
     r"(?:[ \t>]|[-+*] |[0-9]{1,3}[.)] )*+(?P<marker>`{3,}+|~{3,}+)[ \t]*+(?P<info>[^`]*+)"

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from markdown_it.token import Token
 
 from gauss_uq.text.citations import find_citations
-from gauss_uq.text.claims import Link
+from gauss_uq.text.claims import Link, Span
 from gauss_uq.text.markdown import Definitions, parse_inline
-from gauss_uq.text.thinking import Span
 
 # Stands in the plain text for a break that is certain, such as <br>.
 HARD_BREAK = "\u2029"

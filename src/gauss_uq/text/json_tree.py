@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from gauss_uq.text.thinking import Span
+from gauss_uq.text.claims import Span
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]++', re.DOTALL)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from gauss_uq.text.answer import ParsedAnswer
-from gauss_uq.text.claims import Claim
+from gauss_uq.text.claims import Claim, Span
 from gauss_uq.text.sentences import is_finished
-from gauss_uq.text.thinking import Span, Visible
+from gauss_uq.text.thinking import Visible
 from gauss_uq.text.v1_stems import v1_stems
 from gauss_uq.text.words import has_digit, is_verb, words_of
 

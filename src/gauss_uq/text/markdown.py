@@ -10,8 +10,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline.state_inline import Scanned, StateInline
 from markdown_it.token import Token
 
-from gauss_uq.text.claims import Link
-from gauss_uq.text.thinking import Span
+from gauss_uq.text.claims import Link, Span
 
 InlineRule = Callable[[StateInline, bool], bool]
 # The targets of reference links, by their names in lower case.

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gauss_uq.text.citations import without_citations
-from gauss_uq.text.claims import Cell, Claim
+from gauss_uq.text.claims import Cell, Claim, Span
 from gauss_uq.text.clauses import Clause, has_verb, split_clauses
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import capitalised, undecorated
-from gauss_uq.text.thinking import Span
 from gauss_uq.text.words import (
     ATTRIBUTE_COLUMNS,
     AUXILIARIES,

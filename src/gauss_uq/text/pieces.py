@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 
 from gauss_uq.text.assertions import is_data_header
 from gauss_uq.text.blocks import Block, Kind
-from gauss_uq.text.claims import Link
+from gauss_uq.text.claims import Link, Span
 from gauss_uq.text.fields import Field, read_fields
 from gauss_uq.text.inline import Inline, read_inline
 from gauss_uq.text.markdown import Definitions
 from gauss_uq.text.sentences import LABEL, MARKER, is_finished, split_lines, split_sentences
 from gauss_uq.text.short_answers import YES_OR_NO
 from gauss_uq.text.speech import Role, lead_in_claims, read_sentence, undecorated
-from gauss_uq.text.thinking import Span
 from gauss_uq.text.words import (
     has_digit,
     has_word,
@@ -26,6 +25,7 @@ from gauss_uq.text.words import (
 # Below every real heading.
 BOLD_LEVEL = 7
 
+# markdown-it drops the cells that the header has no column for, and ends one at a "|" in code.
 _CELL = re.compile(r"(?:\\.|`[^`|]{0,80}+\|[^`|]{0,80}+`|[^|])*+", re.DOTALL)
 _NUMBER = re.compile(r"\d{1,2}[.)] (?=\D)")
 _LATEX_WRAPPER = re.compile(r"\\(?:boxed|text|mathrm|textbf)\{([^{}]{0,200}+)\}")

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from gauss_uq.text.claims import Span
 from gauss_uq.text.locate import wording
 from gauss_uq.text.outline import read_outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.rewrite import as_sentences, rewrite
 from gauss_uq.text.speech import Role
-from gauss_uq.text.thinking import Span, Visible
+from gauss_uq.text.thinking import Visible
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from gauss_uq.text.blocks import Block, Item, Kind
+from gauss_uq.text.claims import Span
 from gauss_uq.text.inline import Inline
 from gauss_uq.text.json_tree import deletions
 from gauss_uq.text.markdown import interrupts_paragraph
 from gauss_uq.text.outline import Outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.sentences import is_finished
-from gauss_uq.text.thinking import Span
 
 Edit = tuple[int, int, str]
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import sentencex  # type: ignore[import-untyped]
 
+from gauss_uq.text.claims import Span
 from gauss_uq.text.inline import HARD_BREAK
-from gauss_uq.text.thinking import Span
 from gauss_uq.text.words import (
     AUXILIARIES,
     LINKING_WORDS,

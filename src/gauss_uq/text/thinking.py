@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+from gauss_uq.text.claims import Span
 
 _TAG = re.compile(
     r"<(?P<slash>/)?(?:[\w.-]{1,40}+:)?"
@@ -116,7 +116,10 @@ def _is_mentioned(tag: re.Match[str], mentioned_to: int) -> bool:
 
 
 class _CodeFinder:
-    """Says whether positions, asked in rising order, lie in code."""
+    """Says whether positions, asked in rising order, lie in code.
+
+    Thinking is removed before the Markdown is parsed, since it often leaves a fence open.
+    """
 
     def __init__(self, text: str) -> None:
         self._fences = deque(_FENCE.finditer(text))
@@ -124,7 +127,7 @@ class _CodeFinder:
         self._open: str | None = None
 
     def resume(self, position: int) -> None:
-        """Forget the fences inside a thinking block, which often leaves one open."""
+        """Forget the fences inside the thinking block that ends here."""
         while self._fences and self._fences[0].start(1) < position:
             self._fences.popleft()
         self._open = None

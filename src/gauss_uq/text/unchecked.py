@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gauss_uq.text.blocks import Block, Kind
+from gauss_uq.text.claims import Span
 from gauss_uq.text.markdown import HTML_TAG, LINK_TARGET
 from gauss_uq.text.outline import Outline, read_outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.speech import Role
-from gauss_uq.text.thinking import Span, Visible
+from gauss_uq.text.thinking import Visible
 from gauss_uq.text.words import has_word
 
 Reason = Literal[
