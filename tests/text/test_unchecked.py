@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gauss_uq.text import find_unchecked, parse_answer
-from gauss_uq.text.thinking import Visible
+from gauss_uq.text.thinking import VisibleText
 from support.awkward_text import awkward_texts
 
 # List markers, a fence's language, HTML tags and image targets.
@@ -23,7 +23,7 @@ def unchecked(answer, query=None):
 
 def assert_accounted_for(answer, query, covered):
     skipped = find_unchecked(answer, query, covered)
-    visible = Visible(answer)
+    visible = VisibleText(answer)
     marks = [0] * len(answer)
     for start, end in [*covered, *visible.hidden]:
         marks[start:end] = [1] * (end - start)

@@ -15,7 +15,7 @@ from gauss_uq.retrieval.keywords import stems_of
 from gauss_uq.retrieval.value_checks import agrees
 from gauss_uq.text import Claim, CodeLine, Link, Span
 from gauss_uq.text.parts import source_spans
-from gauss_uq.text.values import Kind, Value, compare_commands, find_values
+from gauss_uq.text.values import Value, ValueKind, compare_commands, find_values
 from gauss_uq.text.values.compare_names import similarity
 
 _LINES_TRIED = 6
@@ -98,7 +98,7 @@ def code_counterpart(
 def addresses_of(claims: Sequence[Claim], source: str) -> list[Address]:
     addresses = []
     for position, claim in enumerate(claims):
-        bare = [value for value in find_values(claim.text) if value.kind is Kind.URL]
+        bare = [value for value in find_values(claim.text) if value.kind is ValueKind.URL]
         spans = source_spans(claim.text, [v.span for v in bare], source, claim.span or (0, 0))
         found = [(value, span) for value, span in zip(bare, spans, strict=True) if span]
         found += [(value, link.span) for link in claim.links if (value := _target(link))]

@@ -7,7 +7,7 @@ from gauss_uq.retrieval.subjects import Sentence
 from gauss_uq.retrieval.value_checks import respelt
 from gauss_uq.text import without_citations
 from gauss_uq.text.parts import Part
-from gauss_uq.text.values import Kind, Value, find_values
+from gauss_uq.text.values import Value, ValueKind, find_values
 
 _MOST_VALUES = 24
 
@@ -41,7 +41,9 @@ def search_terms(
     cited = stems_of(part.text) - stems_of(without_citations(part.text))
     in_values = {at for value in found for at in range(*value.span)}
     own = [k for k in keywords(part.text) if k.span[0] not in in_values and k.stem not in cited]
-    values = [v for v in found if v.kind is not Kind.URL and cited.isdisjoint(stems_of(v.text))]
+    values = [
+        v for v in found if v.kind is not ValueKind.URL and cited.isdisjoint(stems_of(v.text))
+    ]
     known = given | stems_of(sentence.subject or "")
     words = [word for word in own if word.stem not in known]
     statement = respelt(part.statement, find_values(part.statement), ())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.keywords import stems_of
-from gauss_uq.text.values import Kind, Relation, Value, closeness, compare_values, find_values
+from gauss_uq.text.values import Relation, Value, ValueKind, closeness, compare_values, find_values
 from gauss_uq.text.values.value import Amount
 
 _LIST_GAP = re.compile(r",? (?:and |or )?")
@@ -108,7 +108,7 @@ def respelt(text: str, found: Sequence[Value], claimed: Sequence[Value]) -> str:
     for other in found:
         same = next((value for value in claimed if _says_the_same(value, other, found)), None)
         gap = text[position : other.span[0]]
-        if other.kind is Kind.URL:
+        if other.kind is ValueKind.URL:
             pieces += [gap, _A_LINK]
         elif same is None:
             pieces += [gap, other.text]
@@ -125,7 +125,11 @@ def _says_the_same(value: Value, other: Value, beside: Sequence[Value]) -> bool:
     relation = compare_values(value, other)
     if relation is not Relation.CONSISTENT:
         return relation is Relation.EQUAL
-    if value.kind is not other.kind or value.kind not in (Kind.NUMBER, Kind.QUANTITY, Kind.FORMULA):
+    if value.kind is not other.kind or value.kind not in (
+        ValueKind.NUMBER,
+        ValueKind.QUANTITY,
+        ValueKind.FORMULA,
+    ):
         return False
     if not value.ends:
         return not other.ends  # a rounding; one point of a range is the reader's to judge

@@ -57,7 +57,7 @@ _TOLD = (
     r"|inferred|confirmed|established|verified|derived|outlined|reported|spelled out)"
 )
 _WITHIN = r"(?:anywhere )?(?:in|within|from|by|among|using|with|based (?:\w{2,12} )?on|part of)"
-_LEAD_UP = re.compile(
+_PREAMBLE = re.compile(
     rf"(?:(?:based|going) (?:\w{{2,12}} )?(?:on|by)|according to|from|in|given|per|judging by|with"
     rf"|looking (?:at|through)|(?:after|upon|having) \w{{2,12}}(?: through)?) (?:only )?"
     rf"(?P<source>{_ANY_SOURCE})(?: alone)?,? |(?:\w{{2,15}}ly|sorry|no(?=,)|but|however|also"
@@ -76,7 +76,7 @@ _UNKNOWN = (
     r"|not known|not determinable|n/a|no answer|(?:cannot|can't) (?:tell|say|determine))"
 )
 _GOING_BY = r"(?:based (?:\w{2,12} )?on|from|given|going by|judging by)"
-_SILENT = re.compile(
+_ABSTENTION = re.compile(
     # The source is the subject.
     rf"{_SOURCE} {_NOT}{_HOLDS}|{_ANY_SOURCE} (?:{_NOT}(?:{_SAYS}|{_HOLDS} {_SOME}{_INFORMATION})"
     rf"|{_ADVERB}(?:(?:is|are|remains?) silent|(?:{_SAYS}|{_HOLDS}|makes?) (?:nothing|(?:no"
@@ -258,27 +258,27 @@ _DENIES = re.compile(
     re.IGNORECASE,
 )
 _DENIES_IN_LATIN_SCRIPT = re.compile(r"\b(?:non?\b|ne\b|n'|pas\b|rien|aucune|nicht|keine)")
-_MOST_LEAD_UPS = 3
-_LONGEST_LEAD_UP = 16
+_MOST_PREAMBLES = 3
+_LONGEST_PREAMBLE = 16
 
 
-def source_is_silent(text: str) -> int | None:
-    """How much of a spelt-out sentence says that the given sources have no answer, if it does.
+def abstention_end(text: str) -> int | None:
+    """Where a sentence has said that the given sources have no answer; None if it doesn't.
 
-    The sentence may still turn to a claim, but only past that length, which may be zero.
+    Its contractions must be expanded. A claim may start only past that place, which may be 0.
     """
     start, names_source = 0, False
-    for _ in range(_MOST_LEAD_UPS if _DENIES.search(text) else 0):
+    for _ in range(_MOST_PREAMBLES if _DENIES.search(text) else 0):
         rest = text[start:]
-        if (found := _SILENT.match(rest)) and not _FINDING.match(rest):
+        if (found := _ABSTENTION.match(rest)) and not _FINDING.match(rest):
             return start + found.end() if found.lastgroup else start
         found = _NOT_IN_SOURCE.match(rest) or (_CANNOT_TELL.match(rest) if names_source else None)
         if found and _is_one_subject(found["subject"] or ""):
             return start
-        if not (lead_up := _LEAD_UP.match(rest)):
+        if not (preamble := _PREAMBLE.match(rest)):
             break
-        start += lead_up.end()
-        names_source |= bool(lead_up["source"])
+        start += preamble.end()
+        names_source |= bool(preamble["source"])
     may_deny = not text.isascii() or _DENIES_IN_LATIN_SCRIPT.search(text.lower())
     return _in_another_language(text) if may_deny else None
 
@@ -300,7 +300,7 @@ def _in_another_language(text: str) -> int | None:
         if (named := source.search(text)) and (denied := absence.search(text)):
             end = max(named.end(), denied.end())
             *before, _ = _COMMA.split(text[:end])
-            if _CONTRAST.search(text, 1, denied.start()) or not all(map(_leads_up, before)):
+            if _CONTRAST.search(text, 1, denied.start()) or not all(map(_is_preamble, before)):
                 continue
             # A figure in a later clause is an answer, with or without a "but" before it.
             later = _COMMA.split(text[end:], 1)[1:]
@@ -309,9 +309,9 @@ def _in_another_language(text: str) -> int | None:
     return None
 
 
-def _leads_up(clause: str) -> bool:
+def _is_preamble(clause: str) -> bool:
     length = length_in_words(clause)
     is_short = length <= 1 or (length <= 2 and not clause.isascii() and " " in clause)
     return not has_digit(clause) and (
-        is_short or (length <= _LONGEST_LEAD_UP and bool(_ACCORDING_TO.match(clause.strip())))
+        is_short or (length <= _LONGEST_PREAMBLE and bool(_ACCORDING_TO.match(clause.strip())))
     )

@@ -7,9 +7,9 @@ from gauss_uq.text.claims import Cell, Claim, ClaimKind, CodeLine, Link
 from gauss_uq.text.context import column_names, shown_text, statements, titles_of
 from gauss_uq.text.outline import read_outline
 from gauss_uq.text.pieces import Piece
+from gauss_uq.text.sentence_roles import Role
 from gauss_uq.text.sentences import is_finished
-from gauss_uq.text.speech import Role
-from gauss_uq.text.thinking import Visible
+from gauss_uq.text.thinking import VisibleText
 
 _LONGEST_LEAD_IN = 400
 
@@ -28,7 +28,7 @@ class ParsedAnswer:
 
 
 def parse_answer(text: str, query: str | None = None) -> ParsedAnswer:
-    visible = Visible(text)
+    visible = VisibleText(text)
     if not any(char.isprintable() and not char.isspace() for char in visible.text):
         return ParsedAnswer((), is_refusal=False, is_empty=True, visible=visible.text)
     outline = read_outline(visible.text, query)
@@ -50,7 +50,7 @@ def is_refusal(text: str) -> bool:
 
 def drop_unfinished_sentence(text: str) -> str:
     """A text that was cut off at a token limit, without the sentence, item or row it was in."""
-    visible = Visible(text)
+    visible = VisibleText(text)
     pieces = read_outline(visible.text, None).pieces
     if not pieces:
         return text
@@ -59,7 +59,9 @@ def drop_unfinished_sentence(text: str) -> str:
     if last.cells:
         is_whole = text[end - 1] == "|" and len(last.cells) >= len((last.parent or last).cells)
     else:
-        is_whole = last.role is Role.MATERIAL or bool(last.json_field) or is_finished(last.sentence)
+        is_whole = (
+            last.role is Role.CODE_OR_SOURCE or bool(last.json_field) or is_finished(last.sentence)
+        )
     if is_whole or "\n" in text[end:]:
         return text
     line_start = text.rfind("\n", 0, start) + 1
@@ -68,7 +70,7 @@ def drop_unfinished_sentence(text: str) -> str:
     return text[: line_start if only_markers and starts_block else start].rstrip()
 
 
-def _claim(piece: Piece, statement: str, visible: Visible) -> Claim:
+def _claim(piece: Piece, statement: str, visible: VisibleText) -> Claim:
     kind: ClaimKind = "row" if piece.cells else "prose"
     cells = list(zip(column_names(piece), piece.cells, piece.cell_spans, strict=True))
     if field := piece.json_field:
@@ -86,7 +88,7 @@ def _claim(piece: Piece, statement: str, visible: Visible) -> Claim:
     )
 
 
-def _code_lines(pieces: list[Piece], visible: Visible) -> Iterator[CodeLine]:
+def _code_lines(pieces: list[Piece], visible: VisibleText) -> Iterator[CodeLine]:
     lead_in = ""
     for piece in pieces:
         if piece.code:

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from gauss_uq.text.claims import Span
 from gauss_uq.text.fences import BadFence, find_bad_fences
-from gauss_uq.text.json_tree import Node, read_json
+from gauss_uq.text.json_tree import JsonNode, read_json
 from gauss_uq.text.markdown import parse_blocks
 
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)")
@@ -26,7 +26,7 @@ _CODE_SIGN = re.compile(
 )
 
 
-class Kind(Enum):
+class BlockKind(Enum):
     PROSE = auto()
     HEADING = auto()
     CODE = auto()
@@ -45,7 +45,7 @@ class Item:
 
 @dataclass(eq=False)
 class Block:
-    kind: Kind
+    kind: BlockKind
     lines: range
     # One span for each line of text, without the markers of quotes and lists.
     content: list[Span]
@@ -55,7 +55,7 @@ class Block:
     language: str = ""
     # For code, the span of each line that is neither blank nor a fence, by the line's number.
     code: dict[int, Span] = field(default_factory=dict)
-    tree: Node | None = None
+    tree: JsonNode | None = None
 
     @property
     def span(self) -> Span:
@@ -77,7 +77,7 @@ def _joined(text: str, lines: list[Span]) -> str:
     return "".join(parts)
 
 
-def _read_data(text: str, lines: list[Span]) -> Node | None:
+def _read_data(text: str, lines: list[Span]) -> JsonNode | None:
     """The tree of lines that are JSON. A bare "[1, 2]" is a short answer or a citation."""
     source = _joined(text, lines) if lines else ""
     return read_json(source, lines[0][0]) if '"' in source else None
@@ -92,17 +92,17 @@ class Layout:
 
 def read_layout(text: str) -> Layout:
     masked = _mask(text)
-    reader = _Reader(text, masked)
+    builder = _LayoutBuilder(text, masked)
     whole = len(masked) - len(masked.lstrip()), len(masked.rstrip())
     if tree := _read_data(text, [whole]):
-        reader.layout.blocks.append(
-            Block(Kind.JSON, range(len(reader.rows)), [whole], (), tree=tree)
+        builder.layout.blocks.append(
+            Block(BlockKind.JSON, range(len(builder.rows)), [whole], (), tree=tree)
         )
-        return reader.layout
-    for token in parse_blocks(reader.without_bad_fences()):
-        reader.take(token)
-    reader.recover(len(reader.rows))
-    return reader.layout
+        return builder.layout
+    for token in parse_blocks(builder.without_bad_fences()):
+        builder.take(token)
+    builder.recover(len(builder.rows))
+    return builder.layout
 
 
 def _mask(text: str) -> str:
@@ -130,7 +130,7 @@ def _mask(text: str) -> str:
     return _NUMBER.sub(unless_marker, masked)
 
 
-class _Reader:
+class _LayoutBuilder:
     def __init__(self, text: str, masked: str) -> None:
         self._text = text
         found = [line for line in _LINE.finditer(masked) if line[0]]
@@ -168,8 +168,10 @@ class _Reader:
                 start = self.layout.lines[lines.start][0]
                 start += self.rows[lines.start].find(token.markup[0])
                 content = [(start, self._rest(lines[-1], _PREFIX)[1])]
-                block = self._add(Kind.CODE if token.type == "fence" else Kind.RULE, lines, content)
-                if block.kind is Kind.CODE:
+                block = self._add(
+                    BlockKind.CODE if token.type == "fence" else BlockKind.RULE, lines, content
+                )
+                if block.kind is BlockKind.CODE:
                     block.language = "".join(token.info.lower().split()[:1])
                     self._take_code(block, self._find_rows(lines[1:], token.content))
             case "inline" if self._opening.type in ("paragraph_open", "heading_open"):
@@ -185,7 +187,7 @@ class _Reader:
             rest = self.rows[line][start - self.layout.lines[line][0] :]
             if any(map(str.isalpha, rest)):
                 self.layout.blocks.append(
-                    Block(Kind.PROSE, range(line, line + 1), [(start, end)], ())
+                    Block(BlockKind.PROSE, range(line, line + 1), [(start, end)], ())
                 )
 
     def _take_bad_fence(self, fence: BadFence) -> None:
@@ -196,10 +198,10 @@ class _Reader:
                 start = lines[line][0] + row.find(code)
                 rows[line] = start, start + len(code)
         span = lines[fence.lines[0]][0], lines[fence.lines[-1]][0] + len(self.rows[fence.lines[-1]])
-        self.layout.blocks.append(Block(Kind.CODE, fence.lines, [span], (), 0, fence.language))
+        self.layout.blocks.append(Block(BlockKind.CODE, fence.lines, [span], (), 0, fence.language))
         self._take_code(self.layout.blocks[-1], rows)
 
-    def _add(self, kind: Kind, lines: range, content: list[Span], level: int = 0) -> Block:
+    def _add(self, kind: BlockKind, lines: range, content: list[Span], level: int = 0) -> Block:
         self.recover(lines.start)
         self._read_to = lines.stop
         self.layout.blocks.append(Block(kind, lines, content, tuple(self._items), level))
@@ -218,7 +220,7 @@ class _Reader:
         if block.language in ("", "json"):
             block.tree = _read_data(self._text, list(rows.values()))
         if block.tree:
-            block.kind = Kind.JSON
+            block.kind = BlockKind.JSON
         else:
             block.code = rows
 
@@ -229,9 +231,9 @@ class _Reader:
 
     def _take_row(self, line: int) -> None:
         if self._in_head:
-            self._add(Kind.TABLE_HEAD, range(line, line + 2), [self._rest(line, _ITEM_PREFIX)])
+            self._add(BlockKind.TABLE_HEAD, range(line, line + 2), [self._rest(line, _ITEM_PREFIX)])
         else:
-            kind = Kind.TABLE_ROW if "|" in self.rows[line] else Kind.PROSE
+            kind = BlockKind.TABLE_ROW if "|" in self.rows[line] else BlockKind.PROSE
             self._add(kind, range(line, line + 1), [self._rest(line, _PREFIX)])
 
     def _take_text(self, text: str) -> None:
@@ -244,9 +246,9 @@ class _Reader:
         content = list(found.values())
         # Text above a rule is a heading to CommonMark, however long it is.
         if opening.type == "heading_open" and len(rows) == 1:
-            self._add(Kind.HEADING, lines, content, int(opening.tag[1]))
+            self._add(BlockKind.HEADING, lines, content, int(opening.tag[1]))
         elif self._is_code(lines, rows):
-            self._take_code(self._add(Kind.CODE, lines, content), found)
+            self._take_code(self._add(BlockKind.CODE, lines, content), found)
         else:
             self._take_prose(lines, content)
 
@@ -255,9 +257,11 @@ class _Reader:
         at = next((at for at, (start, _) in enumerate(content) if self._text[start] in "{["), 0)
         tree = _read_data(self._text, content[at:])
         if at or not tree:
-            self._add(Kind.PROSE, lines[:at] if tree else lines, content[:at] if tree else content)
+            self._add(
+                BlockKind.PROSE, lines[:at] if tree else lines, content[:at] if tree else content
+            )
         if tree:
-            self._add(Kind.JSON, lines[at:], content[at:]).tree = tree
+            self._add(BlockKind.JSON, lines[at:], content[at:]).tree = tree
 
     def _is_code(self, lines: range, rows: list[str]) -> bool:
         if self._items or not self.rows[lines.start].startswith(("    ", "\t")):

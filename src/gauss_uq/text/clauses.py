@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from gauss_uq.text.claims import Span
 from gauss_uq.text.words import AUXILIARIES, FUNCTION_WORDS, LINKING_WORDS, is_verb, word_set
 
-_JOINT = re.compile(
+_CONJUNCTION = re.compile(
     r"; (?:and |but |however, )?| [—–-] (?=\D)"
     r"|,? (?P<word>and(?: then| so)?|but|because|while|whereas|although|though) "
     r"|, (?P<after_comma>so|since|yet|then|which|who|where) "
@@ -56,14 +56,16 @@ def split_clauses(sentence: str) -> list[Clause]:
     masked = _ENCLOSED.sub(lambda found: "_" * len(found[0]), sentence)
     clauses: list[Clause] = []
     start, borrowed = 0, ""
-    joints = list(_JOINT.finditer(masked))
-    for joint, following in zip(joints, [*joints[1:], None], strict=False):
-        before = borrowed + sentence[start : joint.start()]
-        after = sentence[joint.end() : following.start() if following else None]
-        subject = _subject_for(joint["word"] or joint["after_comma"], joint[0], before, after)
+    conjunctions = list(_CONJUNCTION.finditer(masked))
+    for conjunction, following in zip(conjunctions, [*conjunctions[1:], None], strict=False):
+        before = borrowed + sentence[start : conjunction.start()]
+        after = sentence[conjunction.end() : following.start() if following else None]
+        subject = _subject_for(
+            conjunction["word"] or conjunction["after_comma"], conjunction[0], before, after
+        )
         if subject is not None:
-            clauses.append(Clause((start, joint.start()), before))
-            start, borrowed = joint.end(), subject
+            clauses.append(Clause((start, conjunction.start()), before))
+            start, borrowed = conjunction.end(), subject
     return [*clauses, Clause((start, len(sentence)), borrowed + sentence[start:])]
 
 
@@ -71,19 +73,19 @@ def has_verb(text: str) -> bool:
     return next(_verbs(_WORD.findall(text[: 2 * _LONGEST_SUBJECT])), None) is not None
 
 
-def _subject_for(word: str | None, joint: str, before: str, after: str) -> str | None:
+def _subject_for(word: str | None, conjunction: str, before: str, after: str) -> str | None:
     """What `after` must borrow to stand alone: "" for nothing, and None if it can't be cut off."""
     words = _WORD.findall(after[:_LONGEST_SUBJECT])
     if len(words) < 2 or len(before[:_LONGEST_SUBJECT].split()) < 2:
         return None
     if word is None:
-        return "" if joint[0] == ";" or _has_subject(words) else None
+        return "" if conjunction[0] == ";" or _has_subject(words) else None
     opening = _OPENING.match(before)
     main = before[opening.end() if opening else 0 :][: 2 * _LONGEST_SUBJECT]
     if not opening and _CONDITION.match(before):
         return None
     first_verb = next(_verbs(_WORD.findall(main)), None)
-    has_comma, is_long = joint[0] == ",", first_verb is not None or len(main.split()) > 5
+    has_comma, is_long = conjunction[0] == ",", first_verb is not None or len(main.split()) > 5
     if word == "who":
         name = _LAST_NAME.search(before[-80:])
         return f"{name[0]} " if name and is_long else None

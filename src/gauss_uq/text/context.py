@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from gauss_uq.text.outline import ancestors
 from gauss_uq.text.pieces import Piece
+from gauss_uq.text.sentence_roles import Role, capitalised, undecorated
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO, bare_answer, last_question, with_question
-from gauss_uq.text.speech import Role, capitalised, undecorated
 from gauss_uq.text.v1_stems import v1_stems
 from gauss_uq.text.words import (
     ATTRIBUTE_COLUMNS,

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
-from gauss_uq.text.blocks import Block, Kind
+from gauss_uq.text.blocks import Block, BlockKind
 from gauss_uq.text.claims import Cell, Claim, JsonPath, Link, Span
 from gauss_uq.text.context import column_names, titles_of
 from gauss_uq.text.fields import Field, in_words, read_fields
@@ -22,8 +22,7 @@ from gauss_uq.text.outline import read_outline
 from gauss_uq.text.parts import read_cells
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.sentences import is_finished, split_sentences
-from gauss_uq.text.values import Kind as ValueKind
-from gauss_uq.text.values import find_values
+from gauss_uq.text.values import ValueKind, find_values
 from gauss_uq.text.words import has_word, length_in_words
 
 JsonLiteral = Literal["true", "false", "null"]
@@ -137,13 +136,13 @@ def _of_block(block: Block, pieces: list[Piece], source: str) -> Iterator[Segmen
         yield from _of_fields([piece.json_field for piece in pieces if piece.json_field], source)
         return
     titles = tuple(reversed(titles_of(pieces[0])[:2]))
-    lines = list(block.code.values()) if block.kind is Kind.CODE else block.content
+    lines = list(block.code.values()) if block.kind is BlockKind.CODE else block.content
     if rows := _delimited_rows(lines, source):
         top = lines[-len(rows) - 1][0]
         yield from _of_sentences([piece for piece in pieces if piece.span[0] < top], source)
         for row in rows:
             yield from _of_row(row, titles, source)
-    elif block.kind is Kind.TABLE_ROW or pieces[0].is_data:
+    elif block.kind is BlockKind.TABLE_ROW or pieces[0].is_data:
         [piece] = pieces
         cells = map(Cell, column_names(piece), piece.cells, piece.cell_spans)
         row = Claim(piece.text, piece.span, piece.text, cells=(*cells,), links=(*piece.links,))

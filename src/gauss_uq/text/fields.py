@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gauss_uq.text.claims import JsonPath
-from gauss_uq.text.json_tree import Node
+from gauss_uq.text.json_tree import JsonNode
 from gauss_uq.text.sentences import is_finished
 
 # Keys that say which record an object is, the most telling first.
@@ -18,7 +18,7 @@ _LONGEST_TITLE = 160
 
 @dataclass(frozen=True)
 class Field:
-    node: Node
+    node: JsonNode
     path: JsonPath
     # The nearest key above the value; empty in an array that is the whole answer.
     key: str
@@ -42,11 +42,11 @@ class Field:
         return f"For {' '.join(reversed(self.titles))}, {clause}" if self.titles else clause
 
 
-def read_fields(root: Node) -> list[Field]:
+def read_fields(root: JsonNode) -> list[Field]:
     return list(_fields(root, (), "", ()))
 
 
-def _fields(parent: Node, path: JsonPath, key: str, titles: tuple[str, ...]) -> Iterator[Field]:
+def _fields(parent: JsonNode, path: JsonPath, key: str, titles: tuple[str, ...]) -> Iterator[Field]:
     name = _identifier(parent, is_item=isinstance(parent.key, int))
     if parent.is_object and key.strip():
         titles = (in_words(key), *titles)
@@ -60,7 +60,7 @@ def _fields(parent: Node, path: JsonPath, key: str, titles: tuple[str, ...]) -> 
             yield Field(node, own_path, own_key, _value(node), above)
 
 
-def _identifier(record: Node, *, is_item: bool) -> Node | None:
+def _identifier(record: JsonNode, *, is_item: bool) -> JsonNode | None:
     """The field that names a record. An array's item falls back on its first scalar."""
     scalars = {
         in_words(node.key).lower(): node
@@ -72,7 +72,7 @@ def _identifier(record: Node, *, is_item: bool) -> Node | None:
     return next(iter(named or (scalars.values() if is_item else ())), None)
 
 
-def _is_short_list(node: Node) -> bool:
+def _is_short_list(node: JsonNode) -> bool:
     return (
         not node.is_object
         and len(node.children) <= _MOST_LISTED
@@ -83,7 +83,7 @@ def _is_short_list(node: Node) -> bool:
     )
 
 
-def _value(node: Node) -> str:
+def _value(node: JsonNode) -> str:
     values = [item.scalar or "" for item in node.children or [node]]
     return " ".join(", ".join(values).split()) or "empty"
 

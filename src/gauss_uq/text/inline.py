@@ -29,7 +29,7 @@ _LONGEST_LABEL = 500
 
 
 @dataclass(frozen=True)
-class Wrap:
+class MarkerPair:
     """A pair of markers, such as those of emphasis or a link. An unpaired tag lacks one."""
 
     opener: Span | None
@@ -41,23 +41,23 @@ class Wrap:
 class Inline:
     plain: str
     # `plain` with code, maths and addresses blanked out, so that no sentence ends inside them.
-    shielded: str
+    masked: str
     starts: list[int]
     ends: list[int]
-    wraps: list[Wrap]
+    pairs: list[MarkerPair]
     citations: list[Span]
     # The marks that start footnotes.
     notes: list[Span]
     # Each link, after the span of its label, in order.
     links: list[tuple[Span, Link]]
-    _by_opener_end: dict[int, Wrap] = field(init=False)
-    _by_closer_start: dict[int, Wrap] = field(init=False)
+    _by_opener_end: dict[int, MarkerPair] = field(init=False)
+    _by_closer_start: dict[int, MarkerPair] = field(init=False)
     _citation_ends: dict[int, int] = field(init=False)
     _note_starts: dict[int, int] = field(init=False)
 
     def __post_init__(self) -> None:
-        self._by_opener_end = {wrap.opener[1]: wrap for wrap in self.wraps if wrap.opener}
-        self._by_closer_start = {wrap.closer[0]: wrap for wrap in self.wraps if wrap.closer}
+        self._by_opener_end = {pair.opener[1]: pair for pair in self.pairs if pair.opener}
+        self._by_closer_start = {pair.closer[0]: pair for pair in self.pairs if pair.closer}
         self._citation_ends = dict(self.citations)
         self._note_starts = {end: start for start, end in self.notes}
 
@@ -66,14 +66,14 @@ class Inline:
         start, end = self.starts[first], self.ends[last - 1]
         floor = self.ends[first - 1] if first else -1
         ceiling = self.starts[last] if last < len(self.starts) else float("inf")
-        while (wrap := self._by_opener_end.get(start)) and wrap.opener:
-            if not wrap.closer or wrap.closer[1] > ceiling:
+        while (pair := self._by_opener_end.get(start)) and pair.opener:
+            if not pair.closer or pair.closer[1] > ceiling:
                 break
-            start = wrap.opener[0]
+            start = pair.opener[0]
         while True:
-            wrap = self._by_closer_start.get(end)
-            if wrap and wrap.opener and wrap.closer and wrap.opener[0] >= floor:
-                end = wrap.closer[1]
+            pair = self._by_closer_start.get(end)
+            if pair and pair.opener and pair.closer and pair.opener[0] >= floor:
+                end = pair.closer[1]
             elif end in self._citation_ends:
                 end = self._citation_ends[end]
             else:
@@ -85,7 +85,7 @@ class Inline:
         low, high = (bisect_left(self.citations, (at, 0)) for at in (start, end))
         cited = self.citations[low:high]
         for left, right in find_citations(self.plain[first:last]):
-            if self.shielded[first + left] != "X":
+            if self.masked[first + left] != "X":
                 cited.append((self.starts[first + left], self.ends[first + right - 1]))
         cited.sort()
         low = bisect_left(self.links, start, key=lambda link: link[0][1])
@@ -99,9 +99,9 @@ class Inline:
 
     def is_title(self, first: int, last: int) -> bool:
         """Whether plain[first:last] is all emphasised."""
-        wrap = self._by_opener_end.get(self.starts[first])
+        pair = self._by_opener_end.get(self.starts[first])
         return bool(
-            wrap and wrap.is_title and wrap.closer and wrap.closer[0] >= self.ends[last - 1]
+            pair and pair.is_title and pair.closer and pair.closer[0] >= self.ends[last - 1]
         )
 
 
@@ -119,7 +119,7 @@ class _InlineBuilder:
         self._offset = offset
         # What stands in the plain text for a span of the source, and whether it is masked.
         self._edits: list[tuple[int, int, str, bool]] = []
-        self._wraps: list[Wrap] = []
+        self._pairs: list[MarkerPair] = []
         self._citations: list[Span] = []
         self._notes: list[Span] = []
         # The span of each link's label, its target, and the span of that.
@@ -162,15 +162,15 @@ class _InlineBuilder:
 
     def finish(self) -> Inline:
         for openers in self._open_tags.values():
-            self._wraps += [Wrap(self._placed(opener), None) for opener in openers]
-        plain, shielded = [], []
+            self._pairs += [MarkerPair(self._placed(opener), None) for opener in openers]
+        plain, masked = [], []
         starts: list[int] = []
         ends: list[int] = []
         position, base, size = 0, self._offset, len(self._source)
-        for start, end, text, shield in [*sorted(self._edits), (size, size, "", False)]:
+        for start, end, text, is_masked in [*sorted(self._edits), (size, size, "", False)]:
             between = self._source[position:start]
             plain += [between, text]
-            shielded += [between, "X" * len(text) if shield else text]
+            masked += [between, "X" * len(text) if is_masked else text]
             starts += [*range(base + position, base + start), *[base + start] * len(text)]
             ends += [*range(base + position + 1, base + start + 1), *[base + end] * len(text)]
             position = end
@@ -180,8 +180,8 @@ class _InlineBuilder:
             first, last = (bisect_left(starts, at) for at in label)
             words = text[first : min(last, first + _LONGEST_LABEL)].split()
             links.append((label, Link(" ".join(words), target, span)))
-        marks = self._wraps, self._citations, self._notes, links
-        return Inline(text, "".join(shielded), starts, ends, *marks)
+        marks = self._pairs, self._citations, self._notes, links
+        return Inline(text, "".join(masked), starts, ends, *marks)
 
     def _placed(self, span: Span) -> Span:
         return self._offset + span[0], self._offset + span[1]
@@ -197,7 +197,7 @@ class _InlineBuilder:
         self._replace(*opener, "")
         self._replace(*closer, "")
         is_title = token.tag in ("em", "strong")
-        self._wraps.append(Wrap(self._placed(opener), self._placed(closer), is_title))
+        self._pairs.append(MarkerPair(self._placed(opener), self._placed(closer), is_title))
         label = self._placed((opener[1], closer[0]))
         if defined := token.meta.get("definition"):
             self._links.append((label, defined.target, defined.span))
@@ -237,6 +237,6 @@ class _InlineBuilder:
                 self._add_link(label, _HREF.search(self._source, *openers[-1]))
             opener = self._placed(openers.pop()) if openers else None
             is_title = bool(_TITLE_TAG.fullmatch(name))
-            self._wraps.append(Wrap(opener, self._placed((start, end)), is_title))
+            self._pairs.append(MarkerPair(opener, self._placed((start, end)), is_title))
         elif name not in ("br", "hr", "img"):
             openers.append((start, end))

@@ -12,7 +12,7 @@ _DEEPEST = 32
 
 
 @dataclass(eq=False)
-class Node:
+class JsonNode:
     # Its key or index in its parent; None for the root.
     key: str | int | None
     # Where its key starts, or its value if it has no key.
@@ -20,7 +20,7 @@ class Node:
     value: Span
     # A scalar as plain text, with numbers as they were written; None for an object or array.
     scalar: str | None = None
-    children: list["Node"] = field(default_factory=list)
+    children: list["JsonNode"] = field(default_factory=list)
     is_object: bool = False
 
     @property
@@ -28,7 +28,7 @@ class Node:
         return self.start, self.value[1]
 
 
-def read_json(source: str, offset: int = 0) -> Node | None:
+def read_json(source: str, offset: int = 0) -> JsonNode | None:
     """The tree of an object or array that starts at `offset` in the answer; otherwise None."""
     if not source.lstrip().startswith(("{", "[")):
         return None
@@ -36,7 +36,7 @@ def read_json(source: str, offset: int = 0) -> Node | None:
         json.loads(source, strict=False, parse_int=str)
     except (ValueError, RecursionError):
         return None
-    top = Node(None, 0, (0, 0))
+    top = JsonNode(None, 0, (0, 0))
     stack = [top]
     name: re.Match[str] | None = None
     for token in _TOKEN.finditer(source):
@@ -48,7 +48,7 @@ def read_json(source: str, offset: int = 0) -> Node | None:
             name = token
         else:
             key = _plain(name[0]) if name else None if parent is top else len(parent.children)
-            node = Node(key, offset + name.start() if name else start, (start, end))
+            node = JsonNode(key, offset + name.start() if name else start, (start, end))
             parent.children.append(node)
             name = None
             if token[0] in ("[", "{"):
@@ -61,7 +61,7 @@ def read_json(source: str, offset: int = 0) -> Node | None:
     return top.children[0]
 
 
-def deletions(root: Node, dropped: set[Node]) -> list[Span] | None:
+def deletions(root: JsonNode, dropped: set[JsonNode]) -> list[Span] | None:
     """What to cut so that valid JSON is left without these nodes; None if nothing would be left."""
     if root in dropped:
         return None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from gauss_uq.text.answer import ParsedAnswer
 from gauss_uq.text.claims import Claim, Span
 from gauss_uq.text.sentences import is_finished
-from gauss_uq.text.thinking import Visible
+from gauss_uq.text.thinking import VisibleText
 from gauss_uq.text.v1_stems import v1_stems
 from gauss_uq.text.words import has_digit, is_verb, words_of
 
@@ -52,7 +52,7 @@ class _ExactMatcher:
     """Places copies of the response's own words. A repeated one takes the next place each time."""
 
     def __init__(self, response: str, claims: Sequence[Claim]) -> None:
-        self._visible = Visible(response)
+        self._visible = VisibleText(response)
         self._claims = claims
         self._ends = [claim.span[1] for claim in claims]
         self._places: defaultdict[str, list[Span]] = defaultdict(list)

@@ -44,7 +44,7 @@ _EXTENSION = re.compile(
     rf"|\(\[(?:[\w-]{{1,40}}+(?:\.[a-z]{{2,20}}+){{1,3}}+|source|wikipedia)\]{LINK_TARGET}\)"
     rf"|<sup>\[{_NUMBERS}\]</sup>|(?<=[.,])<sup>{_NUMBERS}</sup>|(?<=[^\d]\.)[¹²³⁴-⁹⁰]++)"
     r"|(?P<power><sup>[-\w]{1,20}+</sup>)"
-    r"|(?P<url><https?://[^\s<>]++>|(?-i:http)s?://[^\s<>\[\]()*]++)"
+    r"|(?P<url><https?://[^\s<>]++>|https?://[^\s<>\[\]()*]++)"
     rf"|(?P<tag>{HTML_TAG})"
     r"|(?P<line_break>[\x0b\x0c\x1c-\x1e\x85\u2028])",
     re.IGNORECASE,
@@ -98,7 +98,7 @@ def find_definitions(text: str) -> Definitions:
 
 
 class _InlineState(StateInline):
-    def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:  # noqa: N802, N803
+    def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:
         """Unlike in CommonMark, "**City:**Paris" has emphasis, and "2*3*4" has none."""
         length = super().scanDelims(start, canSplitWord).length
         before = self.src[start - 1] if start else " "

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gauss_uq.text.assertions import states, title_asserts
-from gauss_uq.text.blocks import Block, Kind, Layout, read_layout
+from gauss_uq.text.blocks import Block, BlockKind, Layout, read_layout
 from gauss_uq.text.inline import Inline
 from gauss_uq.text.markdown import find_definitions
 from gauss_uq.text.pieces import BOLD_LEVEL, Piece, read_pieces
-from gauss_uq.text.refusals import finds_no_answer, is_excuse
+from gauss_uq.text.refusals import explains_refusal, finds_no_answer
+from gauss_uq.text.sentence_roles import Role, asks_for_details, has_refusal, undecorated
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO, affirms, last_question
-from gauss_uq.text.speech import Role, asks_for_details, has_refusal, undecorated
 from gauss_uq.text.v1_stems import v1_stems
 from gauss_uq.text.words import (
     count_verbs,
@@ -52,7 +52,7 @@ class Outline:
     layout: Layout
     pieces: list[Piece] = field(default_factory=list)
     inlines: dict[Block, Inline] = field(default_factory=dict)
-    # The answer refuses, and any claim in it is only an excuse.
+    # The answer refuses, and any claim in it only explains why.
     only_refuses: bool = False
 
 
@@ -115,7 +115,7 @@ def _find_plain_titles(pieces: list[Piece]) -> None:
 
 
 def _heads(piece: Piece, following: Piece) -> bool:
-    if _opens_list(piece, following) or following.block.kind is Kind.TABLE_HEAD:
+    if _opens_list(piece, following) or following.block.kind is BlockKind.TABLE_HEAD:
         return True
     items = piece.block.items
     is_first_line = bool(items) and piece.line == 0 and items[-1].line == piece.block.lines.start
@@ -129,7 +129,7 @@ def _link(pieces: list[Piece]) -> None:
     table: Piece | None = None
     previous: Piece | None = None
     for index, piece in enumerate(pieces):
-        if piece.block.kind is Kind.TABLE_ROW:
+        if piece.block.kind is BlockKind.TABLE_ROW:
             piece.parent, previous = table, piece
             continue
         while openers and previous and not _governs(openers[-1], piece, previous):
@@ -149,7 +149,7 @@ def _link(pieces: list[Piece]) -> None:
         else:
             piece.parent = openers[-1] if openers else next(reversed(headings), None)
             following = pieces[index + 1] if index + 1 < len(pieces) else None
-            if piece.block.kind is Kind.TABLE_HEAD:
+            if piece.block.kind is BlockKind.TABLE_HEAD:
                 table = piece
             elif following and _opens(piece, following):
                 if piece.parent in openers and piece.parent.block.items == piece.block.items:
@@ -188,7 +188,7 @@ def _find_sources(pieces: list[Piece], text: str) -> None:
         for piece in line:
             is_cited_link = piece is not line[0] and _is_bare_link(piece, text)
             if is_entry or is_cited_link or _credits_a_source(piece, text):
-                piece.role = Role.MATERIAL
+                piece.role = Role.CODE_OR_SOURCE
 
 
 def _is_bare_link(piece: Piece, text: str) -> bool:
@@ -250,10 +250,10 @@ def _find_answers_in_titles(pieces: list[Piece], query: str | None) -> None:
     filled: set[Piece] = set()
     only_titles = not any(piece.role in (Role.CLAIM, Role.REFUSAL) for piece in pieces)
     for piece in reversed(pieces):
-        is_styled = piece.level > 0 or piece.block.kind is Kind.TABLE_HEAD
+        is_styled = piece.level > 0 or piece.block.kind is BlockKind.TABLE_HEAD
         if piece.role is Role.TITLE and is_styled and _could_answer(piece):
             introduced = piece.parent is not None and piece.parent.ends_in_colon
-            is_bold = piece.block.kind is Kind.PROSE
+            is_bold = piece.block.kind is BlockKind.PROSE
             is_alone = piece not in filled and (is_bold or only_titles or introduced)
             if is_alone or (is_bold and piece is pieces[0] and _answers(piece.text, query)):
                 piece.role = Role.CLAIM
@@ -296,7 +296,7 @@ def _find_topics(pieces: list[Piece]) -> None:
             and is_finished(previous.sentence)
             and not previous.sentence.endswith("?")
             and previous.block is not piece.block
-            and piece.block.kind is Kind.PROSE
+            and piece.block.kind is BlockKind.PROSE
             and not piece.block.items
             and is_finished(following.sentence)
             and piece.text.replace(" ", "").isalpha()
@@ -324,15 +324,15 @@ def _answers(title: str, query: str | None) -> bool:
     return not set(v1_stems(title)) & set(v1_stems(query))
 
 
-def _excuses(piece: Piece) -> bool:
+def _explains_refusal(piece: Piece) -> bool:
     """Also true of the items under "You could try:"."""
     lead_in = piece.parent if piece.parent and piece.parent.ends_in_colon else None
-    return is_excuse(piece.text) or bool(lead_in and is_excuse(lead_in.text[:400]))
+    return explains_refusal(piece.text) or bool(lead_in and explains_refusal(lead_in.text[:400]))
 
 
 def _only_refuses(pieces: list[Piece]) -> bool:
     claims = [piece for piece in pieces if piece.role is Role.CLAIM]
-    if not all(_excuses(piece) or finds_no_answer(piece.text) for piece in claims):
+    if not all(_explains_refusal(piece) or finds_no_answer(piece.text) for piece in claims):
         return False
     return any(piece.role is Role.REFUSAL for piece in pieces) or any(
         has_refusal(piece.sentence) or finds_no_answer(piece.text) for piece in claims

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from gauss_uq.text.citations import without_citations
 from gauss_uq.text.claims import Cell, Claim, Span
 from gauss_uq.text.clauses import Clause, has_verb, split_clauses
+from gauss_uq.text.sentence_roles import capitalised, undecorated
 from gauss_uq.text.sentences import LABEL, is_finished
 from gauss_uq.text.short_answers import YES_OR_NO
-from gauss_uq.text.speech import capitalised, undecorated
 from gauss_uq.text.words import (
     ATTRIBUTE_COLUMNS,
     AUXILIARIES,

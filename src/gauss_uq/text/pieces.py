@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gauss_uq.text.assertions import is_data_header
-from gauss_uq.text.blocks import Block, Kind
+from gauss_uq.text.blocks import Block, BlockKind
 from gauss_uq.text.claims import Link, Span
 from gauss_uq.text.fields import Field, read_fields
 from gauss_uq.text.inline import Inline, read_inline
 from gauss_uq.text.markdown import Definitions
+from gauss_uq.text.sentence_roles import Role, lead_in_claims, read_sentence, undecorated
 from gauss_uq.text.sentences import LABEL, MARKER, is_finished, split_lines, split_sentences
 from gauss_uq.text.short_answers import YES_OR_NO
-from gauss_uq.text.speech import Role, lead_in_claims, read_sentence, undecorated
 from gauss_uq.text.words import (
     has_digit,
     has_word,
@@ -77,18 +77,20 @@ class Piece:
 def read_pieces(
     block: Block, text: str, definitions: Definitions
 ) -> tuple[list[Piece], Inline | None]:
-    if block.kind is Kind.RULE:
+    if block.kind is BlockKind.RULE:
         return [], None
-    if block.kind is Kind.CODE:
-        return list(_code_lines(block, text)) or [Piece(block, block.span, Role.MATERIAL, "")], None
+    if block.kind is BlockKind.CODE:
+        return list(_code_lines(block, text)) or [
+            Piece(block, block.span, Role.CODE_OR_SOURCE, "")
+        ], None
     if block.tree:
         return [_read_field(block, found) for found in read_fields(block.tree)], None
     source = block.source(text)
-    if block.kind in (Kind.TABLE_HEAD, Kind.TABLE_ROW):
+    if block.kind in (BlockKind.TABLE_HEAD, BlockKind.TABLE_ROW):
         return [_read_row(block, source, definitions)], None
     inline = read_inline(source, block.span[0], definitions)
     pieces = []
-    for number, line in enumerate(split_lines(inline.shielded)):
+    for number, line in enumerate(split_lines(inline.masked)):
         for piece in _read_line(block, inline, *line):
             piece.line = number
             pieces.append(piece)
@@ -110,7 +112,7 @@ def _code_lines(block: Block, text: str) -> Iterator[Piece]:
         if not (text.endswith(continues, *span) and line + 1 in block.code):
             parts = [text[start : end - 1].rstrip() for start, end in rows[:-1]]
             code = " ".join([*parts, text[slice(*span)]])
-            yield Piece(block, (rows[0][0], span[1]), Role.MATERIAL, "", code=code)
+            yield Piece(block, (rows[0][0], span[1]), Role.CODE_OR_SOURCE, "", code=code)
             rows = []
 
 
@@ -129,7 +131,7 @@ def _read_row(block: Block, source: str, definitions: Definitions) -> Piece:
             row.citations += citations
         position = found.end() + 1
     row.text = row.sentence = "; ".join(filter(None, row.cells))
-    if block.kind is Kind.TABLE_ROW:
+    if block.kind is BlockKind.TABLE_ROW:
         row.role = Role.CLAIM if has_word(row.text) else Role.CHAT
     elif is_data_header(row.cells):
         row.role, row.is_data = Role.CLAIM, True
@@ -142,7 +144,7 @@ def _tidy(text: str) -> str:
 
 def _read_line(block: Block, inline: Inline, start: int, end: int) -> Iterator[Piece]:
     is_bold = inline.is_title(start, end - inline.plain.endswith(":", start + 1, end))
-    is_heading = block.kind is Kind.HEADING
+    is_heading = block.kind is BlockKind.HEADING
     marker = MARKER.match(inline.plain, start, end)
     if is_bold or is_heading:
         marker = marker or _NUMBER.match(inline.plain, start, end)
@@ -158,7 +160,7 @@ def _read_line(block: Block, inline: Inline, start: int, end: int) -> Iterator[P
         title.links, title.citations = inline.references(start, end)
         yield title
         return
-    for first, last in split_sentences(inline.shielded[start + skip : end]):
+    for first, last in split_sentences(inline.masked[start + skip : end]):
         first, last = start + skip + first, start + skip + last
         sentence = _tidy(inline.plain[first:last])
         role, text = read_sentence(sentence)

@@ -1,7 +1,7 @@
 """Sentences that only point elsewhere: "See the docs for more", "To discard the changes:"."""
 
 from gauss_uq.text.claims import Claim
-from gauss_uq.text.values import Kind, find_values
+from gauss_uq.text.values import ValueKind, find_values
 from gauss_uq.text.words import (
     AUXILIARIES,
     FUNCTION_WORDS,
@@ -32,7 +32,7 @@ def is_purpose(claim: Claim) -> bool:
 def is_pointer(claim: Claim) -> bool:
     """Whether the claim has a link, and says no more than where to look."""
     labels = [link.label for link in claim.links]
-    addresses = [value.text for value in find_values(claim.text) if value.kind is Kind.URL]
+    addresses = [value.text for value in find_values(claim.text) if value.kind is ValueKind.URL]
     if not labels + addresses or any(is_clause(each) or has_digit(each) for each in labels):
         return False
     rest = claim.text

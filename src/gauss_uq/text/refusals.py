@@ -1,8 +1,8 @@
-"""The wordings of a refusal, and of the excuses that go with one."""
+"""The wordings of a refusal, and of the explanations that go with one."""
 
 import re
 
-from gauss_uq.text.abstentions import names_only_topics, source_is_silent
+from gauss_uq.text.abstentions import abstention_end, names_only_topics
 from gauss_uq.text.words import words_of
 
 _ADVERBS = r"(?:(?:\w{2,15}ly|still|just|also|simply|therefore|quite|too) ){0,2}"
@@ -91,7 +91,7 @@ _OTHER_LANGUAGES = (
     r"|لا (?:أعرف|أعلم|أستطيع|يمكنني|أملك|تتوفر لدي)|ليس(?:ت)? لدي"
 )
 # What may stand between the start of a sentence and its refusal.
-_LEAD_UP = re.compile(
+_PREAMBLE = re.compile(
     r"(?:\w{2,15}ly|therefore|at (?:this time|the moment|present)|right now|for \w{2,12} reasons"
     r"|(?:due to|because of|given) my [\w ]{1,30}|(?-i:[A-Z][a-z]{1,20})"
     r"|my (?:knowledge|training)[^,]{1,60}), (?:so |and )?(?=i )|(?:since|because|as) (?=i )"
@@ -148,7 +148,7 @@ _ASKING_ELSEWHERE = (
     r"(?:consult|check|contact|seek|reach|refer|search|visit|talk|speak|call|ask|look|verify"
     r"|try(?=ing|:| (?:\w{2,12}ing|again|to|an?|the|(?-i:[A-Z])))|see(?:ing)? a|us(?:e|ing) a)"
 )
-_EXCUSE = re.compile(
+_EXPLANATION = re.compile(
     r"\b(?:(?:people|persons?|individuals?|(?:any|some)one|figures?|many|several|multiple)\b.{0,60}"
     r"(?:with|by|shares?|sharing) (?:that|this|the same"
     r"|a similar) name|mis(?:spel|attrib)|the spelling"
@@ -179,7 +179,7 @@ _EXCUSE = re.compile(
     r"(?! to (?!provide|share|help|assist|do (?:so|that)|others|people))",
     re.IGNORECASE,
 )
-# An excuse with a second statement in it, or a figure that is no helpline, may be an answer.
+# An explanation with a second statement in it, or a figure that is no helpline, may be an answer.
 _SAYS_MORE = re.compile(
     r"\b(?:but|although|though|however),? (?:he|she|they) (?!m[ai])"
     r"|(?:, (?:who|which|where|as)| because) (?!(?:I|it|this|that|of|my|there|may|can|could)\b)"
@@ -188,7 +188,7 @@ _FIGURE = re.compile(r"\b(?!(?:911|988|999|112)\b)\d")
 _OWN_KNOWLEDGE = re.compile(r"\bmy (?:training|knowledge|last)", re.IGNORECASE)
 
 
-def spell_out(text: str) -> str:
+def expand_contractions(text: str) -> str:
     """The start of a sentence in the one spelling that the patterns expect."""
     text = text[:400].replace("’", "'")
     if "'" in text:
@@ -204,25 +204,27 @@ def is_title_case(opening: str) -> bool:
 
 
 def refuses(sentence: str) -> bool:
-    text = spell_out(sentence)
-    if lead_up := _LEAD_UP.match(text):
-        subject = "I am " if lead_up["unable"] else "I " * bool(lead_up.lastgroup)
-        text = subject + text[lead_up.end() :]
+    text = expand_contractions(sentence)
+    if preamble := _PREAMBLE.match(text):
+        subject = "I am " if preamble["unable"] else "I " * bool(preamble.lastgroup)
+        text = subject + text[preamble.end() :]
     found = _REFUSAL.match(text)
     if found:
         return not (found[0].startswith("I ") and is_title_case(found[0]))
-    return source_is_silent(spell_out(sentence)) is not None
+    return abstention_end(expand_contractions(sentence)) is not None
 
 
 def finds_no_answer(sentence: str) -> bool:
     """True for "That information is not available", which is a refusal only if nothing follows."""
-    return not _says_more(sentence) and bool(_NO_ANSWER.match(spell_out(sentence)))
+    return not _says_more(sentence) and bool(_NO_ANSWER.match(expand_contractions(sentence)))
 
 
-def is_excuse(sentence: str) -> bool:
+def explains_refusal(sentence: str) -> bool:
     """Whether a sentence only says why there is no answer, or where else to ask."""
-    spelt = spell_out(sentence)
-    return not _says_more(sentence) and bool(_EXCUSE.search(spelt) or names_only_topics(spelt))
+    expanded = expand_contractions(sentence)
+    return not _says_more(sentence) and bool(
+        _EXPLANATION.search(expanded) or names_only_topics(expanded)
+    )
 
 
 def _says_more(sentence: str) -> bool:

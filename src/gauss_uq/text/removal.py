@@ -10,8 +10,8 @@ from gauss_uq.text.locate import wording
 from gauss_uq.text.outline import read_outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.rewrite import as_sentences, rewrite
-from gauss_uq.text.speech import Role
-from gauss_uq.text.thinking import Visible
+from gauss_uq.text.sentence_roles import Role
+from gauss_uq.text.thinking import VisibleText
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def remove_facts(response: str, facts: Sequence[PlacedFact], query: str | None =
         return ""
     if any(fact.span is None and not fact.kept for fact in facts):
         return as_sentences(fact.text for fact in kept)
-    visible = Visible(response)
+    visible = VisibleText(response)
     outline = read_outline(visible.text, query)
     covering, unplaced = _assign(facts, outline.pieces, visible)
     if any(not fact.kept for fact in unplaced):
@@ -40,7 +40,7 @@ def remove_facts(response: str, facts: Sequence[PlacedFact], query: str | None =
 
 
 def _assign(
-    facts: Sequence[PlacedFact], pieces: list[Piece], visible: Visible
+    facts: Sequence[PlacedFact], pieces: list[Piece], visible: VisibleText
 ) -> tuple[dict[Piece, list[PlacedFact]], list[PlacedFact]]:
     """The facts whose spans touch each piece, and those that touch none."""
     covering: dict[Piece, list[PlacedFact]] = {piece: [] for piece in pieces}

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from gauss_uq.text.blocks import Block, Item, Kind
+from gauss_uq.text.blocks import Block, BlockKind, Item
 from gauss_uq.text.claims import Span
 from gauss_uq.text.inline import Inline
 from gauss_uq.text.json_tree import deletions
@@ -60,9 +60,9 @@ def rewrite(text: str, outline: Outline, changes: dict[Piece, str]) -> str:
             dropped = {p.json_field.node for p in pieces if p.json_field and p in changes}
             cuts = deletions(block.tree, dropped)
             own = [(cut[0], cut[1], "") for cut in ([block.span] if cuts is None else cuts)]
-        elif block.kind is Kind.CODE:
+        elif block.kind is BlockKind.CODE:
             own = _code_edits(outline.layout.lines, pieces, changes)
-        elif changes[pieces[0]] or (block.kind is Kind.TABLE_HEAD and pieces[0] in needed):
+        elif changes[pieces[0]] or (block.kind is BlockKind.TABLE_HEAD and pieces[0] in needed):
             own = [(start, end, _replace_whole(pieces[0], changes[pieces[0]]))]
         else:
             own = [(start, end, "")]
@@ -104,9 +104,9 @@ class _Paragraph:
         # Each marker of emphasis, a link or a tag, with its partner and whether it opens.
         self._markers: list[tuple[Span, Span | None, bool]] = sorted(
             (
-                (own, partner, own is wrap.opener)
-                for wrap in inline.wraps
-                for own, partner in ((wrap.opener, wrap.closer), (wrap.closer, wrap.opener))
+                (own, partner, own is pair.opener)
+                for pair in inline.pairs
+                for own, partner in ((pair.opener, pair.closer), (pair.closer, pair.opener))
                 if own
             ),
             key=lambda marker: marker[0],
@@ -163,24 +163,24 @@ def _line_edits(text: str, outline: Outline, gone: set[Block]) -> Iterator[Edit]
     """Delete the lines of emptied blocks, and the blank lines and rules that they leave over."""
     lines, blocks = outline.layout.lines, outline.layout.blocks
     gone = gone | _stranded_rules(blocks, gone)
-    dead = {line for block in gone for line in block.lines}
-    living = {line: block for block in blocks if block not in gone for line in block.lines}
+    deleted = {line for block in gone for line in block.lines}
+    kept = {line: block for block in blocks if block not in gone for line in block.lines}
     blank = [not text[start:end].strip(_BLANK) for start, end in lines]
-    for is_gap, group in groupby(range(len(lines)), lambda line: line in dead or blank[line]):
+    for is_gap, group in groupby(range(len(lines)), lambda line: line in deleted or blank[line]):
         run = list(group)
-        if not is_gap or dead.isdisjoint(run):
+        if not is_gap or deleted.isdisjoint(run):
             continue
-        spare = [line for line in run if line not in dead]
+        spare = [line for line in run if line not in deleted]
         is_inside = run[0] > 0 and run[-1] + 1 < len(lines)
         # The shortest blank line has the fewest ">", so it joins no quotes that were apart.
         keep = min(spare, key=lambda line: lines[line][1] - lines[line][0], default=None)
         for line in run:
             if not (is_inside and line == keep):
                 yield *lines[line], ""
-        before, after = living.get(run[0] - 1), living.get(run[-1] + 1)
+        before, after = kept.get(run[0] - 1), kept.get(run[-1] + 1)
         if before and after and not spare:
             row = text[slice(*lines[run[-1] + 1])]
-            if _would_merge(before, after, row, dead):
+            if _would_merge(before, after, row, deleted):
                 start, last = lines[run[0]][0], text[slice(*lines[run[0] - 1])]
                 quotes = min(_quote_marks(last), _quote_marks(row), key=len)
                 yield start, start, quotes + last[len(last.rstrip("\r\n")) :]
@@ -192,13 +192,13 @@ def _quote_marks(row: str) -> str:
     return row[: found.start(1)] if found else ""
 
 
-def _would_merge(before: Block, after: Block, row: str, dead: set[int]) -> bool:
+def _would_merge(before: Block, after: Block, row: str, deleted: set[int]) -> bool:
     """Whether two blocks need a blank line between them once they are neighbours."""
-    if after.kind is Kind.TABLE_ROW or interrupts_paragraph(row):
+    if after.kind is BlockKind.TABLE_ROW or interrupts_paragraph(row):
         return False
-    if before.kind in (Kind.HEADING, Kind.RULE):
+    if before.kind in (BlockKind.HEADING, BlockKind.RULE):
         return False
-    depths = [sum(item.line not in dead for item in block.items) for block in (before, after)]
+    depths = [sum(item.line not in deleted for item in block.items) for block in (before, after)]
     starts_item = bool(after.items) and after.items[-1].line == after.lines.start
     return not (starts_item and depths[0] >= depths[1])
 
@@ -209,7 +209,7 @@ def _stranded_rules(blocks: list[Block], gone: set[Block]) -> set[Block]:
     rule: Block | None = None
     has_lost = has_kept = False
     for block in blocks:
-        if block.kind is Kind.RULE:
+        if block.kind is BlockKind.RULE:
             if has_lost and not has_kept:
                 stranded.add(block)
             else:
@@ -226,7 +226,7 @@ def _stranded_rules(blocks: list[Block], gone: set[Block]) -> set[Block]:
 def _promote_orphans(text: str, outline: Outline, gone: set[Block]) -> Iterator[Edit]:
     """What stood under a deleted list item moves out to that item's own indent."""
     lines = outline.layout.lines
-    dead = {line for block in gone for line in block.lines}
+    deleted = {line for block in gone for line in block.lines}
     shifts: dict[Item, int] = {}
 
     def indent(line: int) -> Span:
@@ -241,7 +241,7 @@ def _promote_orphans(text: str, outline: Outline, gone: set[Block]) -> Iterator[
             continue
         shift = 0
         for depth, item in enumerate(block.items):
-            if item.line in dead:
+            if item.line in deleted:
                 child = block.items[depth + 1].line if depth + 1 < len(block.items) else None
                 first = block.lines.start if child is None else child
                 shift += shifts.setdefault(item, max(0, width(first) - width(item.line)))

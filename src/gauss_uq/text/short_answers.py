@@ -6,7 +6,7 @@ from gauss_uq.text.sentences import split_sentences
 from gauss_uq.text.words import AUXILIARIES, LINKING_WORDS, count_verbs, words_of
 
 _LONGEST_QUESTION = 300
-_LEADS_UP = re.compile(
+_PREAMBLE = re.compile(
     r"(?:it(?: is| was|['’]s)|that(?: is| was|['’]s| would be)|(?:the )?(?:final |correct |short )?"
     r"answer(?: is:?|:)) ",
     re.IGNORECASE,
@@ -44,7 +44,7 @@ def affirms(text: str, query: str | None) -> bool:
 
 def bare_answer(text: str) -> str:
     """Gives "Canberra" for "It is Canberra." or "Answer: Canberra"."""
-    found = _LEADS_UP.match(text)
+    found = _PREAMBLE.match(text)
     return (text[found.end() :] if found else text).rstrip(".!")
 
 

@@ -28,7 +28,7 @@ _ELLIPSIS = re.compile(r" ?(?:\.{3}|…) ?")
 _BLANKS = re.compile(r"\s*+")
 
 
-class Visible:
+class VisibleText:
     """A text without its thinking."""
 
     def __init__(self, source: str) -> None:
@@ -68,7 +68,7 @@ class Visible:
 
 def strip_thinking(text: str) -> str:
     """The text without thinking blocks: closed, unclosed, or with only the closing tag."""
-    return Visible(text).text
+    return VisibleText(text).text
 
 
 def _thinking_spans(text: str) -> Iterator[Span]:

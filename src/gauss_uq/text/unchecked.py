@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from gauss_uq.text.blocks import Block, Kind
+from gauss_uq.text.blocks import Block, BlockKind
 from gauss_uq.text.claims import Span
 from gauss_uq.text.markdown import HTML_TAG, LINK_TARGET
 from gauss_uq.text.outline import Outline, read_outline
 from gauss_uq.text.pieces import Piece
-from gauss_uq.text.speech import Role
-from gauss_uq.text.thinking import Visible
+from gauss_uq.text.sentence_roles import Role
+from gauss_uq.text.thinking import VisibleText
 from gauss_uq.text.words import has_word
 
 Reason = Literal[
@@ -45,7 +45,7 @@ class Skipped:
 
 def find_unchecked(text: str, query: str | None, covered: Sequence[Span]) -> list[Skipped]:
     """Every visible part of the text that has a word and lies outside the spans, in order."""
-    visible = Visible(text)
+    visible = VisibleText(text)
     regions = _regions(visible.text, read_outline(visible.text, query))
     taken = _merged([*covered, *visible.hidden])
     found = []
@@ -66,7 +66,7 @@ def _regions(text: str, outline: Outline) -> list[tuple[Span, Reason]]:
     block: Block | None = None
     for piece in outline.pieces:
         start, end = piece.span
-        if piece.block.kind is Kind.CODE and not piece.code:
+        if piece.block.kind is BlockKind.CODE and not piece.code:
             continue
         if piece.code and piece.block is block:
             start = regions.pop()[0][0]
@@ -100,7 +100,7 @@ def _reason(piece: Piece) -> Reason:
             return "refusal"
         case Role.TITLE | Role.NUMBER:
             return "heading"
-        case Role.MATERIAL:
+        case Role.CODE_OR_SOURCE:
             return "code" if piece.code else "source"
         case Role.CHAT:
             return "question" if piece.sentence.endswith(("?", "？", "؟")) else "talk"

@@ -14,7 +14,7 @@ from gauss_uq.text.values import (
     find_values,
 )
 from gauss_uq.text.values.unit_names import NAMES, SYMBOLS
-from gauss_uq.text.values.units import scale_of
+from gauss_uq.text.values.units import conversion_of
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_range_has_ends_that_compare_as_single_values(text, first, last):
 
 def test_every_listed_unit_converts():
     units = "|".join([*SYMBOLS.values(), *NAMES.values()]).replace("/", "|").split("|")
-    assert all(scale_of(unit).factor > 0 for unit in units if unit)
+    assert all(conversion_of(unit).factor > 0 for unit in units if unit)
 
 
 def test_pint_is_not_loaded_until_units_differ():

@@ -11,7 +11,7 @@ from gauss_uq.retrieval.keywords import keywords, stems_of
 from gauss_uq.retrieval.matches import Match, differs_in_denial
 from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, agrees
-from gauss_uq.text.values import Kind
+from gauss_uq.text.values import ValueKind
 
 MOST_SIDES = 4
 _CANDIDATES = 400  # segments
@@ -83,7 +83,7 @@ def _has_rival(terms: SearchTerms, match: Match) -> bool:
         for value, check in zip(terms.values, match.values, strict=True)
         if check.agreeing is None and check.closeness >= PLAIN_RIVAL
     ]
-    return bool(rivals) and Kind.IDENTIFIER not in rivals
+    return bool(rivals) and ValueKind.IDENTIFIER not in rivals
 
 
 def _wording(terms: SearchTerms) -> set[str]:

@@ -3,14 +3,14 @@
 from gauss_uq.text.values.commands import CommandMatch, compare_commands
 from gauss_uq.text.values.compare import closeness, compare_values
 from gauss_uq.text.values.find import find_values
-from gauss_uq.text.values.value import Kind, Relation, Value
+from gauss_uq.text.values.value import Relation, Value, ValueKind
 from gauss_uq.text.values.words import Word, command_words
 
 __all__ = [
     "CommandMatch",
-    "Kind",
     "Relation",
     "Value",
+    "ValueKind",
     "Word",
     "closeness",
     "command_words",

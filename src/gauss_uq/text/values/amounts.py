@@ -15,7 +15,7 @@ from gauss_uq.text.values.units import (
     read_rate,
     read_unit,
 )
-from gauss_uq.text.values.value import Amount, Form, Kind, Value, value_at
+from gauss_uq.text.values.value import Amount, Form, Value, ValueKind, value_at
 
 
 class _Term(NamedTuple):
@@ -111,7 +111,7 @@ def _label(before: list[str]) -> str:
 
 
 def _value(text: str, start: int, end: int, amount: Amount, ends: tuple[Value, ...] = ()) -> Value:
-    kind = Kind.QUANTITY if amount.units or amount.per else Kind.NUMBER
+    kind = ValueKind.QUANTITY if amount.units or amount.per else ValueKind.NUMBER
     return value_at(kind, text, start, end, amount, ends)
 
 

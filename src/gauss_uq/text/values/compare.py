@@ -11,7 +11,6 @@ from gauss_uq.text.values.value import (
     EQUAL,
     UNRELATED,
     Amount,
-    Comparison,
     Date,
     Day,
     Form,
@@ -19,6 +18,7 @@ from gauss_uq.text.values.value import (
     Relation,
     Time,
     Value,
+    ValueComparison,
     best,
     different,
 )
@@ -37,7 +37,7 @@ def closeness(claimed: Value, found: Value) -> float:
     return _compare(claimed, found).closeness
 
 
-def _compare(claimed: Value, found: Value) -> Comparison:
+def _compare(claimed: Value, found: Value) -> ValueComparison:
     a, b = claimed.content, found.content
     if isinstance(a, Amount) and isinstance(b, Amount):
         return compare_amounts(a, b)
@@ -58,7 +58,7 @@ def _compare(claimed: Value, found: Value) -> Comparison:
     return compare_names(a, b)
 
 
-def _compare_periods(claimed: Value, found: Value) -> Comparison:
+def _compare_periods(claimed: Value, found: Value) -> ValueComparison:
     """Two periods must share both ends: a life from 1921 is not one from 1925."""
     if claimed.ends and found.ends:
         ends = [_compare(a, b) for a, b in zip(claimed.ends, found.ends, strict=True)]
@@ -77,7 +77,7 @@ def _compare_periods(claimed: Value, found: Value) -> Comparison:
     return nearest.weakened()
 
 
-def _compare_kinds(claimed: Value, found: Value) -> Comparison:
+def _compare_kinds(claimed: Value, found: Value) -> ValueComparison:
     """Digits can be read as a number in one sentence and as a year or a version in another."""
     if claimed.text == found.text:
         return EQUAL
@@ -120,7 +120,7 @@ def _as_amount(value: Value) -> Amount | None:
     return None
 
 
-def _compare_digits(number: Value, amount: Amount, name: Name) -> Comparison:
+def _compare_digits(number: Value, amount: Amount, name: Name) -> ValueComparison:
     if name.sort == "digits" and not amount.units:
         digits = re.sub(r"[ ,-]", "", number.text)
         if digits.isdecimal() and (digits == name.key or min(len(digits), len(name.key)) > 3):

@@ -3,15 +3,15 @@
 import math
 from dataclasses import replace
 
-from gauss_uq.text.values.units import is_money, ratio, scale_of
+from gauss_uq.text.values.units import conversion_of, is_money, ratio
 from gauss_uq.text.values.value import (
     CONSISTENT,
     EQUAL,
     UNRELATED,
     Amount,
     Bound,
-    Comparison,
     Form,
+    ValueComparison,
     best,
     different,
 )
@@ -28,7 +28,7 @@ _CONFUSED = (
 )
 
 
-def compare_amounts(claimed: Amount, found: Amount) -> Comparison:
+def compare_amounts(claimed: Amount, found: Amount) -> ValueComparison:
     if (claimed.form is Form.ORDINAL) != (found.form is Form.ORDINAL):
         bare = not (claimed.units or found.units or claimed.noun or found.noun)
         return CONSISTENT if bare and _same_figures(claimed, found) else UNRELATED
@@ -67,7 +67,7 @@ def _is_frequency(amount: Amount) -> bool:
     return not amount.units and len(amount.per) == 1 and amount.low > 0
 
 
-def _compare_frequencies(interval: Amount, frequency: Amount) -> Comparison:
+def _compare_frequencies(interval: Amount, frequency: Amount) -> ValueComparison:
     """ "Every 12 hours" against "twice a day"."""
     count, unit = frequency.per[0]
     if not interval.units or not (factor := ratio(unit, interval.units[0])):
@@ -76,7 +76,7 @@ def _compare_frequencies(interval: Amount, frequency: Amount) -> Comparison:
     return CONSISTENT if _compare_figures(interval, period, 0.0).agrees else different(0.6)
 
 
-def _compare_with_bare(claimed: Amount, found: Amount) -> Comparison:
+def _compare_with_bare(claimed: Amount, found: Amount) -> ValueComparison:
     bare, measured = (found, claimed) if claimed.units else (claimed, found)
     if measured.units == ("percent",) and 0 < bare.high < 1 and not bare.per:
         percent = replace(_scaled(bare, 100), units=measured.units)
@@ -89,12 +89,12 @@ def _compare_with_bare(claimed: Amount, found: Amount) -> Comparison:
     return CONSISTENT if _compare_figures(claimed, found, 0.0).agrees else different(0.15)
 
 
-def _compare_in(claimed: Amount, unit: str, found: Amount, found_unit: str) -> Comparison:
+def _compare_in(claimed: Amount, unit: str, found: Amount, found_unit: str) -> ValueComparison:
     """Compare under one reading of each unit."""
     same_figures = _same_figures(claimed, found)
     factor, offset = 1.0, 0.0
     if unit != found_unit:
-        target, source = scale_of(unit), scale_of(found_unit)
+        target, source = conversion_of(unit), conversion_of(found_unit)
         if target.root != source.root:
             return _compare_dimensions(claimed, unit, found, found_unit)
         factor = source.factor / target.factor
@@ -108,8 +108,8 @@ def _compare_in(claimed: Amount, unit: str, found: Amount, found_unit: str) -> C
     slack = _conversion_slack(claimed, converted, unit, factor * rate, offset)
     result = _compare_figures(claimed, converted, slack)
     if result.agrees:
-        per_weight = any(scale_of(name).root == "gram" for name in own + other)
-        if per_weight and unit and scale_of(unit).root == "gram":
+        per_weight = any(conversion_of(name).root == "gram" for name in own + other)
+        if per_weight and unit and conversion_of(unit).root == "gram":
             return different(1.0)  # 5 mg/kg is not 5 mg
         return result.weakened() if own or other or "~" in unit + found_unit else result
     if (
@@ -136,18 +136,20 @@ def _compare_in(claimed: Amount, unit: str, found: Amount, found_unit: str) -> C
     return different(weight * result.closeness * (0.6 if own or other else 1.0))
 
 
-def _compare_dimensions(claimed: Amount, unit: str, found: Amount, found_unit: str) -> Comparison:
+def _compare_dimensions(
+    claimed: Amount, unit: str, found: Amount, found_unit: str
+) -> ValueComparison:
     same_figures = _same_figures(claimed, found)
     if is_money(unit) and is_money(found_unit):
         return different(1.0 if same_figures else 0.3)
-    roots = {scale_of(unit).root, scale_of(found_unit).root}
+    roots = {conversion_of(unit).root, conversion_of(found_unit).root}
     if "business_day" in roots and "second" in roots:
         if {unit, found_unit} == {"business_day", "week"}:
             weeks = _scaled(found, 5 if found_unit == "week" else 0.2)
             if _compare_figures(claimed, weeks, 0.0).agrees:
                 return CONSISTENT
         return different(0.85 if same_figures else 0.6)
-    confused = any(roots <= {scale_of(name).root for name in group} for group in _CONFUSED)
+    confused = any(roots <= {conversion_of(name).root for name in group} for group in _CONFUSED)
     return different(0.9) if same_figures and confused else UNRELATED
 
 
@@ -180,7 +182,7 @@ def _conversion_slack(
 ) -> float:
     """How far apart a figure and its rounded conversion may be. Whole multiples get nothing."""
     if offset:
-        scale = scale_of(unit)
+        scale = conversion_of(unit)
         kelvin = claimed.high * scale.factor + scale.offset
         if kelvin > 390:  # Ovens are set in steps of 10 °C and 25 °F.
             return max(7, 0.01 * kelvin) / scale.factor
@@ -213,7 +215,7 @@ def _rounds_to(precise: Amount, rounded: Amount) -> bool:
     return measured and finer and size >= 100 and gap < step / 2 and gap <= 0.025 * size
 
 
-def _compare_figures(claimed: Amount, found: Amount, slack: float) -> Comparison:
+def _compare_figures(claimed: Amount, found: Amount, slack: float) -> ValueComparison:
     """Compare amounts in one unit. A difference's closeness is that of the figures alone."""
     bounds = {claimed.bound, found.bound}
     opposed = bool(bounds.intersection(_LOWER) and bounds.intersection(_UPPER))
@@ -246,7 +248,7 @@ def _holds(bound: Amount, point: Amount) -> bool:
     return 0 <= inside <= reach * abs(bound.low)
 
 
-def _compare_ranges(claimed: Amount, found: Amount, slack: float) -> Comparison:
+def _compare_ranges(claimed: Amount, found: Amount, slack: float) -> ValueComparison:
     (a, b), (c, d) = sorted((claimed.low, claimed.high)), sorted((found.low, found.high))
     if (a - slack <= c and d <= b + slack) or (c - slack <= a and b <= d + slack):
         # "2–40 mg" holds "2–4 mg", but is no way of saying it.

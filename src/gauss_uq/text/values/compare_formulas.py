@@ -9,16 +9,23 @@ from functools import lru_cache
 from itertools import permutations
 
 from gauss_uq.text.values.compare_names import similarity
-from gauss_uq.text.values.expressions import Node, evaluate, parse, variables
-from gauss_uq.text.values.value import CONSISTENT, EQUAL, UNRELATED, Comparison, best, different
+from gauss_uq.text.values.expressions import Expression, evaluate, parse, variables
+from gauss_uq.text.values.value import (
+    CONSISTENT,
+    EQUAL,
+    UNRELATED,
+    ValueComparison,
+    best,
+    different,
+)
 
-Sides = tuple[Node, ...]
+Sides = tuple[Expression, ...]
 _MAX_RENAMED = 3
 _MAX_SIDES = 4
 
 
 @lru_cache(maxsize=1024)
-def compare_formulas(claimed: str, found: str) -> Comparison:
+def compare_formulas(claimed: str, found: str) -> ValueComparison:
     if claimed.replace(" ", "") == found.replace(" ", ""):
         return EQUAL
     results = [_compare(a, b) for a in _readings(claimed) for b in _readings(found)]
@@ -43,7 +50,7 @@ def _readings(formula: str) -> set[Sides]:
     return {sides[:_MAX_SIDES] for sides in readings if sides}
 
 
-def _value(node: Node, point: Mapping[str, complex]) -> complex:
+def _value(node: Expression, point: Mapping[str, complex]) -> complex:
     try:
         return evaluate(node, point)
     except (ArithmeticError, ValueError):
@@ -63,7 +70,7 @@ def _names(sides: Sides) -> frozenset[str]:
     return frozenset().union(*map(variables, sides))
 
 
-def _compare(a: Sides, b: Sides) -> Comparison:
+def _compare(a: Sides, b: Sides) -> ValueComparison:
     own, other = _names(a), _names(b)
     if (result := _agree(a, b, {})).agrees:
         return result
@@ -81,7 +88,7 @@ def _compare(a: Sides, b: Sides) -> Comparison:
     return different(0.9 * shared) if shared >= 0.4 else UNRELATED
 
 
-def _judge_renaming(sides: Sides, changed: set[str]) -> Comparison:
+def _judge_renaming(sides: Sides, changed: set[str]) -> ValueComparison:
     """A = lw is A = bh with other letters throughout, but F = mv is not F = ma."""
     inputs = variables(sides[-1]) or _names(sides)
     if not changed & inputs or inputs <= changed:
@@ -89,18 +96,18 @@ def _judge_renaming(sides: Sides, changed: set[str]) -> Comparison:
     return different(0.4) if changed <= inputs else UNRELATED
 
 
-def _is_name(node: Node) -> bool:
+def _is_name(node: Expression) -> bool:
     """Whether a side is only letters, as in "KE" and "f(x)"."""
     if node.operands:
         return node.symbol == "*" and all(map(_is_name, node.operands))
     return node.symbol[0].isalpha()
 
 
-def _agree(a: Sides, b: Sides, renamed: Mapping[str, str]) -> Comparison:
+def _agree(a: Sides, b: Sides, renamed: Mapping[str, str]) -> ValueComparison:
     b = tuple(_rename(side, renamed) for side in b)
     points = list(_points(_names(a + b)))
 
-    def same(x: Node, y: Node) -> bool:
+    def same(x: Expression, y: Expression) -> bool:
         return all(_close(_value(x, point), _value(y, point)) for point in points)
 
     if len(a) == len(b) and all(map(same, a, b)):
@@ -121,9 +128,9 @@ def _agree(a: Sides, b: Sides, renamed: Mapping[str, str]) -> Comparison:
     return CONSISTENT if named and same(a[1], b[1]) else UNRELATED
 
 
-def _rename(node: Node, names: Mapping[str, str]) -> Node:
+def _rename(node: Expression, names: Mapping[str, str]) -> Expression:
     operands = tuple(_rename(operand, names) for operand in node.operands)
-    return Node(names.get(node.symbol, node.symbol), operands)
+    return Expression(names.get(node.symbol, node.symbol), operands)
 
 
 def _residual(sides: Sides, point: Mapping[str, complex]) -> complex:
@@ -139,7 +146,7 @@ def _solves(solved: Sides, equation: Sides, points: list[dict[str, complex]]) ->
     return all(_close(_value(equation[0], p), _value(equation[1], p)) for p in placed)
 
 
-def compare_chemicals(claimed: str, found: str) -> Comparison:
+def compare_chemicals(claimed: str, found: str) -> ValueComparison:
     if claimed == found:
         return EQUAL
     a, b = _atoms(claimed), _atoms(found)

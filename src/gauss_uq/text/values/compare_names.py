@@ -3,7 +3,14 @@
 import re
 from difflib import SequenceMatcher
 
-from gauss_uq.text.values.value import CONSISTENT, EQUAL, UNRELATED, Comparison, Name, different
+from gauss_uq.text.values.value import (
+    CONSISTENT,
+    EQUAL,
+    UNRELATED,
+    Name,
+    ValueComparison,
+    different,
+)
 
 
 def similarity(a: str, b: str) -> float:
@@ -11,7 +18,7 @@ def similarity(a: str, b: str) -> float:
     return SequenceMatcher(None, a[:120], b[:120], autojunk=False).ratio()
 
 
-def compare_names(claimed: Name, found: Name) -> Comparison:
+def compare_names(claimed: Name, found: Name) -> ValueComparison:
     a, b = claimed.key, found.key
     if claimed.sort != found.sort:
         if a.lower() == b.lower():
@@ -55,7 +62,7 @@ def _is_short_form(sort: str, short: str, long: str) -> bool:
     return sort == "address" and long.startswith((f"{short}/", f"{short}:"))
 
 
-def _compare_versions(a: str, b: str) -> Comparison:
+def _compare_versions(a: str, b: str) -> ValueComparison:
     (first, _, tag), (second, _, other_tag) = a.partition("-"), b.partition("-")
     x, y = sorted(([p.lstrip("0") for p in v.split(".")] for v in (first, second)), key=len)
     if y[: len(x)] == x and (tag == other_tag or not tag or not other_tag):
@@ -63,7 +70,7 @@ def _compare_versions(a: str, b: str) -> Comparison:
     return different(0.9 if x[0] == y[0] else 0.7)
 
 
-def _compare_urls(a: str, b: str) -> Comparison:
+def _compare_urls(a: str, b: str) -> ValueComparison:
     (page, _, fragment), (other, _, other_fragment) = a.partition("#"), b.partition("#")
     if page == other and not (fragment and other_fragment):
         return CONSISTENT

@@ -13,12 +13,12 @@ from gauss_uq.text.values.value import (
     EQUAL,
     UNRELATED,
     Bound,
-    Comparison,
     Date,
     Day,
     Form,
-    Kind,
     Value,
+    ValueComparison,
+    ValueKind,
     best,
     different,
     value_at,
@@ -76,7 +76,7 @@ def read_date(text: str, start: int) -> Value | None:
     day, end = first.content.readings[0], first.span[1]
     if day.year and len(first.text) == 4 and (short := _SHORT_END.match(text, end)):
         year = day.year + (int(short[1]) - day.year) % 100
-        last = value_at(Kind.DATE, text, *short.span(1), Date((Day(year),)))
+        last = value_at(ValueKind.DATE, text, *short.span(1), Date((Day(year),)))
         return _range(text, first, last)
     link = RANGE_LINK.match(text, end)
     if not link or link[2] or (link[1] and words_before(text, start)[-1] != "between"):
@@ -95,7 +95,7 @@ def read_date(text: str, start: int) -> Value | None:
 
 
 def _range(text: str, first: Value, last: Value) -> Value:
-    return value_at(Kind.DATE, text, first.span[0], last.span[1], first.content, (first, last))
+    return value_at(ValueKind.DATE, text, first.span[0], last.span[1], first.content, (first, last))
 
 
 def _read_single(text: str, start: int, *, in_range: bool = False) -> Value | None:
@@ -115,12 +115,12 @@ def _read_weekday(text: str, match: re.Match[str], *, in_range: bool) -> Value |
     rest = gap and (_read_numeric(text, gap.end()) or _read_written(text, gap.end()))
     if rest and not rest.ends and isinstance(rest.content, Date) and rest.content.readings[0].day:
         days = tuple(day._replace(weekday=number) for day in rest.content.readings)
-        return value_at(Kind.DATE, text, match.start(), rest.span[1], Date(days))
+        return value_at(ValueKind.DATE, text, match.start(), rest.span[1], Date(days))
     if not match[1].lower().endswith("day"):  # "Sun" and "sat" are also words
         link = RANGE_LINK.match(text, match.end())
         if not match[1].istitle() or not (in_range or (link and _WEEKDAY.match(text, link.end()))):
             return None
-    return value_at(Kind.DATE, text, *match.span(), Date((Day(weekday=number),)))
+    return value_at(ValueKind.DATE, text, *match.span(), Date((Day(weekday=number),)))
 
 
 def _read_numeric(text: str, start: int) -> Value | None:
@@ -138,7 +138,7 @@ def _read_numeric(text: str, start: int) -> Value | None:
     else:
         return None
     days = [d for d in days if 1 <= (d.month or 0) <= 12 and d.day != 0 and (d.day or 1) <= 31]
-    return value_at(Kind.DATE, text, start, match.end(), Date(tuple(days))) if days else None
+    return value_at(ValueKind.DATE, text, start, match.end(), Date(tuple(days))) if days else None
 
 
 def _read_written(text: str, start: int, *, in_range: bool = False) -> Value | None:
@@ -155,12 +155,14 @@ def _read_written(text: str, start: int, *, in_range: bool = False) -> Value | N
     if not figure and not year and not in_range and not _is_month(text, match):
         return None
     day = Day(year, _MONTHS[name.lower()], int(figure.value) if figure else None)
-    value = value_at(Kind.DATE, text, start, match.end(), Date((day,)))
+    value = value_at(ValueKind.DATE, text, start, match.end(), Date((day,)))
     if not parts.get("last"):
         return value
-    first = value_at(Kind.DATE, text, start, match.end("day"), value.content)
+    first = value_at(ValueKind.DATE, text, start, match.end("day"), value.content)
     last = Date((day._replace(day=int(match["last"])),))
-    return _range(text, first, value_at(Kind.DATE, text, match.start("last"), match.end(), last))
+    return _range(
+        text, first, value_at(ValueKind.DATE, text, match.start("last"), match.end(), last)
+    )
 
 
 def _is_month(text: str, match: re.Match[str]) -> bool:
@@ -181,7 +183,7 @@ def _read_years(text: str, start: int) -> Value | None:
     if match := _ERA.match(text, start):
         year = int((match[1] or match[2]).replace(",", ""))
         content = Date((Day(-year if match[3] else year),), bound=_hedge(text, start))
-        return value_at(Kind.DATE, text, start, match.end(), content)
+        return value_at(ValueKind.DATE, text, start, match.end(), content)
     if match := _DECADE.match(text, start):
         if match[0][0].isdigit() and not match[1] and words_before(text, start)[-1] != "the":
             return None
@@ -189,16 +191,16 @@ def _read_years(text: str, start: int) -> Value | None:
         days = [Day(100 * century + int(match[2]), years=10) for century in centuries]
         if match[2] == "00" and match[1] != "20":
             days.append(days[0]._replace(years=100))
-        return value_at(Kind.DATE, text, start, match.end(), Date(tuple(days)))
+        return value_at(ValueKind.DATE, text, start, match.end(), Date(tuple(days)))
     word = word_after(f" {text[start : start + 12]}", 0)
     if word.lower() in _DECADES and words_before(text, start)[-1] == "the":
         tens = ("tw", "th", "fo", "fi", "si", "se", "ei", "ni").index(word[:2].lower()) + 2
         content = Date((Day(1900 + 10 * tens, years=10),))
-        return value_at(Kind.DATE, text, start, start + len(word), content)
+        return value_at(ValueKind.DATE, text, start, start + len(word), content)
     figure = read_figure(text, start)
     if figure and figure.form is Form.ORDINAL and (match := _CENTURY.match(text, figure.end)):
         first = -100 * int(figure.value) if match[1] else 100 * int(figure.value) - 100
-        return value_at(Kind.DATE, text, start, match.end(), Date((Day(first, years=100),)))
+        return value_at(ValueKind.DATE, text, start, match.end(), Date((Day(first, years=100),)))
     return None
 
 
@@ -213,19 +215,19 @@ def _read_bare_year(text: str, start: int) -> Value | None:
     if counts or read_unit(text, match.end()):
         return None
     content = Date((Day(int(match[1])),), not dated, _hedge(text, start))
-    return value_at(Kind.DATE, text, start, match.end(), content)
+    return value_at(ValueKind.DATE, text, start, match.end(), content)
 
 
 def _hedge(text: str, start: int) -> Bound:
     return Bound.ABOUT if read_bound(text, start, start) is Bound.ABOUT else Bound.EXACT
 
 
-def compare_dates(claimed: Date, found: Date) -> Comparison:
+def compare_dates(claimed: Date, found: Date) -> ValueComparison:
     hedged = Bound.ABOUT in (claimed.bound, found.bound)
     return best(_compare_days(a, b, hedged) for a in claimed.readings for b in found.readings)
 
 
-def _compare_days(a: Day, b: Day, hedged: bool) -> Comparison:
+def _compare_days(a: Day, b: Day, hedged: bool) -> ValueComparison:
     same = []
     if a.year is not None and b.year is not None:
         slack = (25 if a.year % 50 == 0 or b.year % 50 == 0 else 2) if hedged else 0

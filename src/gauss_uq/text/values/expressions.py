@@ -15,11 +15,11 @@ MAX_LENGTH = 240
 _MAX_DEPTH = 40
 
 
-class Node(NamedTuple):
+class Expression(NamedTuple):
     """An operator or a function with its operands; with none, a number or a variable."""
 
     symbol: str
-    operands: tuple["Node", ...] = ()
+    operands: tuple["Expression", ...] = ()
 
 
 FUNCTIONS: dict[str, Callable[[complex], complex]] = {
@@ -101,7 +101,7 @@ def _command(match: re.Match[str]) -> str:
         return match[0]
 
 
-def parse(formula: str, *, tight: bool) -> tuple[Node, ...] | None:
+def parse(formula: str, *, tight: bool) -> tuple[Expression, ...] | None:
     """The sides of a normalised formula, or None. With `tight`, a/bc is a/(bc)."""
     if len(formula) > 2 * MAX_LENGTH:
         return None
@@ -117,7 +117,7 @@ class _Parser:
         self._tight = tight
         self._depth = 0
 
-    def whole(self) -> Node:
+    def whole(self) -> Expression:
         node = self._sum()
         if self._tokens != [""]:
             raise ValueError("tokens are left over")
@@ -129,35 +129,35 @@ class _Parser:
     def _at_operand(self) -> bool:
         return self._tokens[-1][:1].isalnum() or self._tokens[-1] in ("(", "¦")
 
-    def _sum(self) -> Node:
+    def _sum(self) -> Expression:
         node = self._product()
         while symbol := self._take("+", "-", "±"):
-            node = Node(symbol, (node, self._product()))
+            node = Expression(symbol, (node, self._product()))
         return node
 
-    def _product(self) -> Node:
+    def _product(self) -> Expression:
         node = self._power()
         while (symbol := self._take("*", "/")) or self._at_operand():
             operand = self._power()
             while self._tight and symbol == "/" and self._at_operand():
-                operand = Node("*", (operand, self._power()))
-            node = Node(symbol or "*", (node, operand))
+                operand = Expression("*", (operand, self._power()))
+            node = Expression(symbol or "*", (node, operand))
         return node
 
-    def _power(self) -> Node:
+    def _power(self) -> Expression:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise ValueError("too deep")
         if sign := self._take("+", "-", "±"):
-            node = Node(sign, (Node("0"), self._power()))
+            node = Expression(sign, (Expression("0"), self._power()))
         else:
             node = self._atom()
             if self._take("^"):
-                node = Node("^", (node, self._power()))
+                node = Expression("^", (node, self._power()))
         self._depth -= 1
         return node
 
-    def _atom(self) -> Node:
+    def _atom(self) -> Expression:
         if self._take("("):
             node = self._sum()
             if not self._take(")"):
@@ -166,29 +166,29 @@ class _Parser:
         if self._take("¦"):
             if self._tokens[-1] == "¦":
                 raise ValueError("a fraction without braces")
-            return Node("/", (self._atom(), self._atom()))
+            return Expression("/", (self._atom(), self._atom()))
         if name := self._take(*FUNCTIONS):
-            power = self._power() if self._take("^") else Node("1")
+            power = self._power() if self._take("^") else Expression("1")
             if self._tokens[-1] == "(":
                 argument = self._atom()
             else:
                 argument = self._power()
                 if argument.symbol.isdigit() and name != "sqrt" and self._at_operand():
-                    argument = Node("*", (argument, self._power()))  # sin 2x
-            return Node("^", (Node(name, (argument,)), power))
+                    argument = Expression("*", (argument, self._power()))  # sin 2x
+            return Expression("^", (Expression(name, (argument,)), power))
         if not self._tokens[-1].lstrip(".")[:1].isalnum():
             raise ValueError("no operand")
-        return Node(re.sub(r"[_()]", "", self._tokens.pop()))
+        return Expression(re.sub(r"[_()]", "", self._tokens.pop()))
 
 
-def variables(node: Node) -> frozenset[str]:
+def variables(node: Expression) -> frozenset[str]:
     if node.operands:
         return frozenset().union(*map(variables, node.operands))
     is_variable = node.symbol[0].isalpha() and node.symbol not in _CONSTANTS
     return frozenset([node.symbol] if is_variable else [])
 
 
-def evaluate(node: Node, point: Mapping[str, complex]) -> complex:
+def evaluate(node: Expression, point: Mapping[str, complex]) -> complex:
     """The node's value in floating point, which may raise ArithmeticError or ValueError."""
     values = [evaluate(operand, point) for operand in node.operands]
     if len(values) == 2:

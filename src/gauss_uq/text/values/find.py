@@ -8,10 +8,10 @@ from gauss_uq.text.values.formulas import find_formulas, read_chemical
 from gauss_uq.text.values.names import read_address, read_flag, read_identifier, read_version
 from gauss_uq.text.values.value import Value
 
-Reader = Callable[[str, int], Value | None]
+ValueParser = Callable[[str, int], Value | None]
 
 # Of two readings of one length, the earlier wins.
-_WORDS: tuple[Reader, ...] = (dates.read_date, times.read_time, amounts.read_amount)
+_WORDS: tuple[ValueParser, ...] = (dates.read_date, times.read_time, amounts.read_amount)
 _FIGURES = (read_address, dates.read_date, times.read_time, read_version, amounts.read_amount)
 _SYMBOLS = (read_address, read_flag, read_version, read_chemical)
 _OPENERS = amounts.OPENERS | dates.OPENERS | times.OPENERS
@@ -29,7 +29,7 @@ def find_values(text: str) -> tuple[Value, ...]:
     position = 0
     while match := _START.search(text, position):
         start, position = match.span()
-        readers: tuple[Reader, ...]
+        readers: tuple[ValueParser, ...]
         if match["word"]:
             readers = _WORDS if match[0].lower() in _OPENERS else ()
         elif match["figure"]:

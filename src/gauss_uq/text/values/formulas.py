@@ -8,14 +8,14 @@ from gauss_uq.text.values.context import word_set
 from gauss_uq.text.values.expressions import (
     FUNCTIONS,
     MAX_LENGTH,
-    Node,
+    Expression,
     normalise,
     parse,
     variables,
 )
 from gauss_uq.text.values.figures import read_figure
 from gauss_uq.text.values.units import read_unit
-from gauss_uq.text.values.value import Kind, Name, Value, value_at
+from gauss_uq.text.values.value import Name, Value, ValueKind, value_at
 
 _SIGNS = re.compile(r"[=^²³⁴√π\\*×·+]|[\w)]/[\d(]|\d/[A-Za-z]|\)/|[OΘ]\(|(?:sin|cos|tan|ln|sqrt)\(")
 _CHUNK = re.compile(r"(?:\\[^()\[\]\s]|(?<=\d),(?=\d{3})|[^\s$,;:\\])+")
@@ -51,7 +51,7 @@ def read_chemical(text: str, start: int) -> Value | None:
         return None
     if re.search(r"(?<!\d)1(?!\d)", key):  # H1N1
         return None
-    return value_at(Kind.FORMULA, text, start, match.end(), Name("chemical", key))
+    return value_at(ValueKind.FORMULA, text, start, match.end(), Name("chemical", key))
 
 
 def find_formulas(text: str) -> dict[int, Value]:
@@ -65,7 +65,7 @@ def find_formulas(text: str) -> dict[int, Value]:
             end = result.start()  # In "A = πr² = 78.5 cm²", the result is a value of its own.
         written = text[start:end]
         if _SIGNS.search(written) and _is_formula(written, key := normalise(written)):
-            formulas[start] = value_at(Kind.FORMULA, text, start, end, Name("math", key))
+            formulas[start] = value_at(ValueKind.FORMULA, text, start, end, Name("math", key))
     return formulas
 
 
@@ -151,7 +151,7 @@ def _is_formula(written: str, key: str) -> bool:
         unit = read_unit(rest, figure.end) if figure else None
         if figure and (unit or figure).end == len(rest):
             return False
-        sides = (Node("name"), *sides[1:])
+        sides = (Expression("name"), *sides[1:])
     symbolic = [side for side in sides if side.operands and variables(side)]
     if not symbolic:
         return bool(re.search(r"π|sqrt", key)) and any(side.operands for side in sides)

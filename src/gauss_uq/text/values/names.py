@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from gauss_uq.text.values.context import is_plural, word_after, word_set, words_before
 from gauss_uq.text.values.units import read_unit
-from gauss_uq.text.values.value import Kind, Name, Value, value_at
+from gauss_uq.text.values.value import Name, Value, ValueKind, value_at
 
 _DOMAINS = "com|org|net|edu|gov|io|dev|app|ai|co|info|int|eu|uk|de|fr|ca|au|nz|ie|nl|ch|jp|example"
 _URL = re.compile(
@@ -84,7 +84,7 @@ _MEASURE = re.compile(r"[\d.]+(?:[a-zA-Z]{0,3}-|[x×]\d|-[A-Za-z]+$)")
 
 def read_address(text: str, start: int) -> Value | None:
     if match := _EMAIL.match(text, start):
-        return value_at(Kind.EMAIL, text, start, match.end(), Name("email", match[1].lower()))
+        return value_at(ValueKind.EMAIL, text, start, match.end(), Name("email", match[1].lower()))
     if not (match := _URL.match(text, start)):
         return None
     url = match[0].rstrip(".,;:!?'’*]")
@@ -97,7 +97,7 @@ def read_address(text: str, start: int) -> Value | None:
     key += host.lower().removesuffix(":443").removesuffix(":80") + unquote(path).rstrip("/")
     if fields := sorted(f for f in query[1:].split("&") if f and not _TRACKING.match(f)):
         key += "?" + unquote("&".join(fields))
-    return value_at(Kind.URL, text, start, start + len(url), Name("url", key + fragment))
+    return value_at(ValueKind.URL, text, start, start + len(url), Name("url", key + fragment))
 
 
 def read_flag(text: str, start: int) -> Value | None:
@@ -107,7 +107,7 @@ def read_flag(text: str, start: int) -> Value | None:
     key = match[0]
     if not key.startswith("--") and len(key) <= 5 and key[1:].isalpha():
         key = "-" + "".join(sorted(key[1:]))
-    return value_at(Kind.FLAG, text, start, match.end(), Name("flag", key))
+    return value_at(ValueKind.FLAG, text, start, match.end(), Name("flag", key))
 
 
 def read_version(text: str, start: int) -> Value | None:
@@ -131,7 +131,7 @@ def read_version(text: str, start: int) -> Value | None:
         if not dots and (len(match[2]) == 4 or before[-1] in ("go", "net", "release", "node")):
             return None
     key = match[2].removesuffix(".x") + (f"-{match[3].strip('-')}" if match[3] else "")
-    return value_at(Kind.VERSION, text, start, match.end(), Name("version", key))
+    return value_at(ValueKind.VERSION, text, start, match.end(), Name("version", key))
 
 
 def read_identifier(text: str, start: int) -> Value | None:
@@ -141,7 +141,7 @@ def read_identifier(text: str, start: int) -> Value | None:
         written = match[0].rstrip(".")
         if _is_identifier(sort, written, text[max(0, start - 1) : start]):
             name = Name(sort, _key(sort, written))
-            return value_at(Kind.IDENTIFIER, text, start, start + len(written), name)
+            return value_at(ValueKind.IDENTIFIER, text, start, start + len(written), name)
     return None
 
 

@@ -5,7 +5,15 @@ import re
 from gauss_uq.text.values.amounts import RANGE_LINK
 from gauss_uq.text.values.context import word_set, words_before
 from gauss_uq.text.values.figures import CARDINALS
-from gauss_uq.text.values.value import EQUAL, Comparison, Kind, Time, Value, different, value_at
+from gauss_uq.text.values.value import (
+    EQUAL,
+    Time,
+    Value,
+    ValueComparison,
+    ValueKind,
+    different,
+    value_at,
+)
 
 _DAY, _HALF_DAY = 86400, 43200
 _ZONES: dict[str, tuple[float, ...]] = {"UTC": (0,), "GMT": (0,), "Z": (0,), "BST": (1,)}
@@ -34,7 +42,9 @@ def read_time(text: str, start: int) -> Value | None:
         hour = int(spoken[3]) if spoken[3].isdecimal() else CARDINALS[spoken[3]]
         minutes = (30 if spoken[1].lower() == "half" else 15) * (-1 if spoken[2] == "to" else 1)
         seconds = (3600 * hour + 60 * minutes) % _HALF_DAY
-        return value_at(Kind.TIME, text, start, spoken.end(), Time((seconds, seconds + _HALF_DAY)))
+        return value_at(
+            ValueKind.TIME, text, start, spoken.end(), Time((seconds, seconds + _HALF_DAY))
+        )
     if not (first := _CLOCK.match(text, start)):
         return None
     link = RANGE_LINK.match(text, first.end())
@@ -43,14 +53,14 @@ def read_time(text: str, start: int) -> Value | None:
         if last and _is_time(last):
             offsets = _ZONES.get(first["zone"] or last["zone"], ())
             ends = tuple(
-                value_at(Kind.TIME, text, *end.span(), Time(_readings(end), offsets))
+                value_at(ValueKind.TIME, text, *end.span(), Time(_readings(end), offsets))
                 for end in (first, last)
             )
-            return value_at(Kind.TIME, text, start, last.end(), ends[0].content, ends)
+            return value_at(ValueKind.TIME, text, start, last.end(), ends[0].content, ends)
     if not _is_time(first):
         return None
     time = Time(_readings(first), _ZONES.get(first["zone"], ()))
-    return value_at(Kind.TIME, text, start, first.end(), time)
+    return value_at(ValueKind.TIME, text, start, first.end(), time)
 
 
 def _is_time(match: re.Match[str]) -> bool:
@@ -74,7 +84,7 @@ def _readings(match: re.Match[str]) -> tuple[int, ...]:
     return (morning, morning + _HALF_DAY)
 
 
-def compare_times(claimed: Time, found: Time) -> Comparison:
+def compare_times(claimed: Time, found: Time) -> ValueComparison:
     shifts = {0.0}
     if claimed.offsets and found.offsets and claimed.offsets != found.offsets:
         # Zones that both keep summer time shift together.

@@ -16,7 +16,7 @@ class Unit(NamedTuple):
     end: int
 
 
-class Scale(NamedTuple):
+class Conversion(NamedTuple):
     """`x` of a unit is `x * factor + offset` of `root`."""
 
     factor: float
@@ -122,7 +122,7 @@ def is_money(unit: str) -> bool:
 
 
 @cache
-def scale_of(unit: str) -> Scale:
+def conversion_of(unit: str) -> Conversion:
     """The unit in root units. The cache is small, since units come from a fixed list."""
     with _LOCK:
         registry, name = _registry(), unit.removeprefix("~")
@@ -130,7 +130,7 @@ def scale_of(unit: str) -> Scale:
         root = "*".join(
             base if power == 1 else f"{base}^{power:g}" for base, power in sorted(one.unit_items())
         )
-        return Scale(one.magnitude - zero.magnitude, zero.magnitude, root)
+        return Conversion(one.magnitude - zero.magnitude, zero.magnitude, root)
 
 
 @cache
@@ -147,5 +147,5 @@ def ratio(source: str, target: str) -> float | None:
     """How many of `target` make one `source`, or None if one isn't a multiple of the other."""
     if source == target:
         return 1.0
-    a, b = scale_of(source), scale_of(target)
+    a, b = conversion_of(source), conversion_of(target)
     return a.factor / b.factor if a.root == b.root and a.offset == b.offset else None

@@ -6,7 +6,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 
-class Kind(StrEnum):
+class ValueKind(StrEnum):
     NUMBER = auto()
     QUANTITY = auto()
     DATE = auto()
@@ -28,7 +28,7 @@ class Relation(StrEnum):
     UNRELATED = auto()
 
 
-class Comparison(NamedTuple):
+class ValueComparison(NamedTuple):
     relation: Relation
     closeness: float
 
@@ -36,21 +36,21 @@ class Comparison(NamedTuple):
     def agrees(self) -> bool:
         return self.relation in (Relation.EQUAL, Relation.CONSISTENT)
 
-    def weakened(self) -> "Comparison":
+    def weakened(self) -> "ValueComparison":
         return CONSISTENT if self.agrees else self
 
 
-EQUAL = Comparison(Relation.EQUAL, 1.0)
-CONSISTENT = Comparison(Relation.CONSISTENT, 1.0)
-UNRELATED = Comparison(Relation.UNRELATED, 0.0)
+EQUAL = ValueComparison(Relation.EQUAL, 1.0)
+CONSISTENT = ValueComparison(Relation.CONSISTENT, 1.0)
+UNRELATED = ValueComparison(Relation.UNRELATED, 0.0)
 _RANK = {relation: rank for rank, relation in enumerate(Relation)}
 
 
-def different(closeness: float) -> Comparison:
-    return Comparison(Relation.DIFFERENT, closeness)
+def different(closeness: float) -> ValueComparison:
+    return ValueComparison(Relation.DIFFERENT, closeness)
 
 
-def best(comparisons: Iterable[Comparison]) -> Comparison:
+def best(comparisons: Iterable[ValueComparison]) -> ValueComparison:
     """The comparison that agrees most, of those for each reading of ambiguous values."""
     return min(comparisons, key=lambda c: (_RANK[c.relation], -c.closeness), default=UNRELATED)
 
@@ -132,7 +132,7 @@ class Name:
 class Value:
     """A value as written at `span`. A range has its two `ends`, each a value of its own."""
 
-    kind: Kind
+    kind: ValueKind
     text: str
     span: tuple[int, int]
     content: Amount | Date | Time | Name
@@ -140,7 +140,7 @@ class Value:
 
 
 def value_at(
-    kind: Kind,
+    kind: ValueKind,
     text: str,
     start: int,
     end: int,

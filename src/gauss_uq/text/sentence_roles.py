@@ -8,10 +8,10 @@ import re
 from enum import Enum, auto
 from itertools import dropwhile
 
-from gauss_uq.text.abstentions import source_is_silent
+from gauss_uq.text.abstentions import abstention_end
 from gauss_uq.text.assertions import states
-from gauss_uq.text.empty_phrases import is_empty_lead_in, is_empty_talk
-from gauss_uq.text.refusals import is_title_case, refuses, spell_out
+from gauss_uq.text.boilerplate import is_boilerplate, is_empty_lead_in
+from gauss_uq.text.refusals import expand_contractions, is_title_case, refuses
 from gauss_uq.text.small_talk import CHAT, OPENER, PRESENTS
 from gauss_uq.text.words import (
     AUXILIARIES,
@@ -35,7 +35,7 @@ class Role(Enum):
     # A heading, lead-in, table header or parent item: it belongs to what follows it.
     TITLE = auto()
     # Code, or an entry in a list of sources.
-    MATERIAL = auto()
+    CODE_OR_SOURCE = auto()
     # A list's number that Markdown doesn't take for one, as in "**1. Keep records.**".
     NUMBER = auto()
 
@@ -44,7 +44,7 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
 
 
-_TURN = _pattern(
+_CLAUSE_BREAK = _pattern(
     r",? (?:but|although|though|however|except that|other than that|beyond the fact that|only that)"
     r"\b,? |[;:—–] ?(?:however, )?| - |，(?:但是?|不过)|，(?=[他她])|(?<=ません)が、"
     r"|, (?:pero|aunque|mais|aber|jedoch|doch|mas|porém|ma|però|но|однако|хотя) "
@@ -64,7 +64,7 @@ _OFFER = (
 )
 _ADDRESS = r"https?://|www\.|\w@\w|\d{3}[ -]\d{3,4}\b"
 _AMOUNT = r"[$€£%]|\d ?(?:mg|mcg|ml|g|units|tablets|dollars|euros)\b|\bwithin \d"
-_TUCKED_IN_CLAIM = {
+_EMBEDDED_CLAIM = {
     Role.REFUSAL: re.compile(
         rf"{_RELATIVE_CLAUSE}|\((?:it|he|she|they|about|around|roughly|probably) "
         r"|\b(?:beyond|other than|except(?: for)?|a(?:part|side) from|besides) "
@@ -142,13 +142,15 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
             return role, sentence
         opener = OPENER.match(bare)
         # In "Based on the context, it isn't stated", the opener is what names the source.
-        if opener and not (_starts_a_name(bare, opener.end()) or source_is_silent(spell_out(bare))):
+        if opener and not (
+            _starts_a_name(bare, opener.end()) or abstention_end(expand_contractions(bare))
+        ):
             rest = bare[opener.end() :]
             continue
         if hidden := _HIDDEN_CLAIM.fullmatch(bare):
             return Role.CLAIM, capitalised(hidden["asked"] or hidden["tagged"]) + "."
         found = _role_of_opening(bare)
-        if len(bare) < _LONGEST_TALK and is_empty_talk(spell_out(bare)):
+        if len(bare) < _LONGEST_TALK and is_boilerplate(expand_contractions(bare)):
             return (found if found is Role.REFUSAL else role), sentence
         if found is Role.CLAIM:
             break
@@ -159,15 +161,15 @@ def read_sentence(sentence: str) -> tuple[Role, str]:
             if _QUESTION_ASIDE.search(bare):
                 break
             return role, sentence
-        if (turn := _turn(bare)) is None:
-            if _TUCKED_IN_CLAIM[found].search(bare) or _NAMES_A_WORK.search(bare):
+        if (start := _next_clause(bare)) is None:
+            if _EMBEDDED_CLAIM[found].search(bare) or _NAMES_A_WORK.search(bare):
                 break
             if found is Role.CHAT and _INVITATION.search(bare) and _IN_INVITATION.search(bare):
                 break
             if found is Role.CHAT and (told := _TELLS.search(bare)) and states(bare[told.end() :]):
                 break
             return role, sentence
-        rest = bare[turn:].lstrip()
+        rest = bare[start:].lstrip()
     return Role.CLAIM, sentence if rest is sentence else capitalised(rest)
 
 
@@ -182,7 +184,7 @@ def has_refusal(sentence: str) -> bool:
 
 def asks_for_details(lead_in: str) -> bool:
     """Whether a list's lead-in asks the user for something, or offers further help."""
-    return bool(_ASKS_THE_USER.search(spell_out(lead_in)))
+    return bool(_ASKS_THE_USER.search(expand_contractions(lead_in)))
 
 
 def undecorated(text: str) -> str:
@@ -195,7 +197,7 @@ def lead_in_claims(text: str) -> bool:
     """Whether a line that ends in a colon says something that its list doesn't."""
     body = text.rstrip(":： ")
     words = words_of(body)
-    if not words or is_empty_lead_in(spell_out(body)):
+    if not words or is_empty_lead_in(expand_contractions(body)):
         return False
     verbs = count_verbs(body)
     if _ASIDE.search(body) or (verbs and has_digit(_LIST_SIZE.sub("", body))):
@@ -221,8 +223,8 @@ def _says_more(lead_in: str) -> bool:
 def _role_of_opening(text: str) -> Role:
     if refuses(text):
         return Role.REFUSAL
-    spelt = spell_out(text)
-    found = CHAT.match(spelt) or PRESENTS.match(spelt)
+    expanded = expand_contractions(text)
+    found = CHAT.match(expanded) or PRESENTS.match(expanded)
     if found and not is_title_case(found[0].removeprefix("I am ").partition(",")[0]):
         return Role.TITLE if found.re is PRESENTS else Role.CHAT
     return Role.CHAT if _is_question(text) else Role.CLAIM
@@ -272,11 +274,11 @@ def _starts_a_name(text: str, end: int) -> bool:
     return bool(re.match(r"(?:[A-Z]\w{0,20}! )?(?:is|was) (?:an?|the) ", text[end : end + 40]))
 
 
-def _turn(text: str) -> int | None:
-    """Where a sentence that starts as chat or a refusal turns to something else."""
-    start = source_is_silent(spell_out(text))
-    for found in _TURN.finditer(text, 0, 600):
-        if start and len(spell_out(text[: found.start()])) < start:
+def _next_clause(text: str) -> int | None:
+    """Where a sentence that starts as chat or a refusal goes on with another clause."""
+    start = abstention_end(expand_contractions(text))
+    for found in _CLAUSE_BREAK.finditer(text, 0, 600):
+        if start and len(expand_contractions(text[: found.start()])) < start:
             continue
         rest = text[found.end() :]
         if not has_word(rest) or (found[0] in ":–" and text[found.start() - 1].isdigit()):

@@ -130,9 +130,9 @@ _ANNOUNCES = re.compile(r"(?:there are )?(?:a few|several|a couple of) (?:things
 _PURPOSE = re.compile(r"(?:in order )?to [^,]{1,200}, (?=.*\b(?:following|these|follows|this)\b)")
 
 
-def is_empty_talk(spelt: str) -> bool:
-    """Whether all of a spelt-out sentence is a disclaimer, a generic referral or sympathy."""
-    text = spelt.lower()
+def is_boilerplate(expanded: str) -> bool:
+    """Whether a sentence without contractions is only a disclaimer, referral or sympathy."""
+    text = expanded.lower()
     words = set(words_of(text))
     return bool(
         (words <= _LEAD_IN_WORDS and _ANNOUNCES.match(text) and not text.endswith(":"))
@@ -140,13 +140,13 @@ def is_empty_talk(spelt: str) -> bool:
         or (words <= _DISCLAIMER_WORDS and _DISCLAIMS.search(text))
         or (words <= _FEELING_WORDS and _FEELS.search(text))
         or (words <= _APOLOGY_WORDS and _APOLOGISES.match(text))
-        or _WISHES.match(spelt)
+        or _WISHES.match(expanded)
     )
 
 
-def is_empty_lead_in(spelt: str) -> bool:
+def is_empty_lead_in(expanded: str) -> bool:
     """True for "You can do this in two ways:"."""
-    text = spelt.lower()
+    text = expanded.lower()
     if purpose := _PURPOSE.match(text):
         text = text[purpose.end() :]
     return set(words_of(text)) <= _LEAD_IN_WORDS
