@@ -10,12 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from gauss_uq.text.blocks import Block, Kind
-from gauss_uq.text.inline import HTML_TAG
+from gauss_uq.text.blocks import Block, BlockKind
+from gauss_uq.text.claims import Span
+from gauss_uq.text.markdown import HTML_TAG, LINK_TARGET
 from gauss_uq.text.outline import Outline, read_outline
 from gauss_uq.text.pieces import Piece
-from gauss_uq.text.speech import Role
-from gauss_uq.text.thinking import Span, Visible
+from gauss_uq.text.sentence_roles import Role
+from gauss_uq.text.thinking import VisibleText
 from gauss_uq.text.words import has_word
 
 Reason = Literal[
@@ -26,7 +27,7 @@ _BETWEEN_PIECES = re.compile(
     r"(?<![^\r\n])[ \t>*+#-]*+(?:(?:[0-9]{1,3}[.)]|\[[xX]\])(?!\S)[ \t*+-]*+)++"
     # A language is the only word after its fence, apart from attributes.
     r"|(?:```|~~~)[ \t]*+(?:[\w+#.-]++(?=[ \t]*+(?:[\r\n{:]|\Z|\w{1,20}+=)))?"
-    r"|!\[(?P<image>[^\[\]]*+)\]\((?:[^()\n]|\([^()\n]*+\))*+\)"
+    rf"|!\[(?P<image>[^\[\]]*+)\]{LINK_TARGET}"
     rf"|{HTML_TAG}",
     re.IGNORECASE,
 )
@@ -44,7 +45,7 @@ class Skipped:
 
 def find_unchecked(text: str, query: str | None, covered: Sequence[Span]) -> list[Skipped]:
     """Every visible part of the text that has a word and lies outside the spans, in order."""
-    visible = Visible(text)
+    visible = VisibleText(text)
     regions = _regions(visible.text, read_outline(visible.text, query))
     taken = _merged([*covered, *visible.hidden])
     found = []
@@ -65,7 +66,7 @@ def _regions(text: str, outline: Outline) -> list[tuple[Span, Reason]]:
     block: Block | None = None
     for piece in outline.pieces:
         start, end = piece.span
-        if piece.block.kind is Kind.CODE and not piece.code:
+        if piece.block.kind is BlockKind.CODE and not piece.code:
             continue
         if piece.code and piece.block is block:
             start = regions.pop()[0][0]
@@ -99,7 +100,7 @@ def _reason(piece: Piece) -> Reason:
             return "refusal"
         case Role.TITLE | Role.NUMBER:
             return "heading"
-        case Role.MATERIAL:
+        case Role.CODE_OR_SOURCE:
             return "code" if piece.code else "source"
         case Role.CHAT:
             return "question" if piece.sentence.endswith(("?", "？", "؟")) else "talk"
