@@ -1,5 +1,6 @@
-import threading
+import asyncio
 
+import anyio
 import pytest
 
 from gauss_uq.cache import MemoryCache, cache_key
@@ -15,28 +16,32 @@ def test_a_run_stops_at_its_deadline_or_when_canceled():
         Run(is_canceled=lambda: True).check()
 
 
+async def spend(run, most, **tokens):
+    async with run.reserve_tokens(most):
+        run.count(**tokens)
+
+
 def test_a_call_that_could_pass_the_budget_never_starts():
     run = Run(max_llm_tokens=100)
-    with run.reserve_tokens(100):
-        run.count(prompt_tokens=30, completion_tokens=10)
-    with pytest.raises(TokenBudgetError), run.reserve_tokens(61):
-        pytest.fail("the call started")
+    asyncio.run(spend(run, 100, prompt_tokens=30, completion_tokens=10))
+    with pytest.raises(TokenBudgetError):
+        asyncio.run(spend(run, 61, llm_calls=1))
+    assert run.usage.llm_calls == 0
 
 
 def test_a_call_waits_for_budget_that_another_holds():
-    run, started = Run(max_llm_tokens=100), threading.Event()
+    run = Run(max_llm_tokens=100)
 
-    def second_call():
-        with run.reserve_tokens(60):
-            started.set()
+    async def two_calls():
+        async with run.reserve_tokens(60):
+            second = asyncio.create_task(spend(run, 60, llm_calls=1))
+            await anyio.wait_all_tasks_blocked()
+            assert run.usage.llm_calls == 0
+            run.count(prompt_tokens=20)
+        await second
 
-    with run.reserve_tokens(60):
-        thread = threading.Thread(target=second_call)
-        thread.start()
-        assert not started.wait(0.05)
-        run.count(prompt_tokens=20)
-    thread.join()
-    assert started.is_set()
+    asyncio.run(two_calls())
+    assert run.usage.llm_calls == 1
 
 
 def test_the_memory_cache_forgets_what_was_used_longest_ago():

@@ -1,13 +1,21 @@
 """What one scoring run carries through every step: cache, deadline, budget and its tallies."""
 
+import asyncio
+import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from typing import NoReturn
+
+import anyio
 
 from gauss_uq.cache import Cache, NoCache
 from gauss_uq.errors import DeadlineError, JobCanceledError, TokenBudgetError
 from gauss_uq.schema import Progress, ResultWarning, Usage, WarningCode
+
+_ASK_IF_CANCELED_SECONDS = 0.1
 
 
 class Run:
@@ -17,7 +25,8 @@ class Run:
         cache: Where models keep their work.
         timeout: Seconds until the run's deadline; none if None.
         max_llm_tokens: The most prompt and completion tokens that the run may spend.
-        is_canceled: Asked between model calls; must be cheap.
+        is_canceled: Asked between model calls, and ten times a second during LLM calls; must be
+            cheap. `abandon` cancels the run without that delay.
         on_progress: Told of each step forward, in order; must be cheap.
     """
 
@@ -27,7 +36,7 @@ class Run:
         cache: Cache | None = None,
         timeout: float | None = None,
         max_llm_tokens: int | None = None,
-        is_canceled: Callable[[], bool] = lambda: False,
+        is_canceled: Callable[[], bool] | None = None,
         on_progress: Callable[[Progress], None] = lambda progress: None,
     ) -> None:
         self.cache: Cache = NoCache() if cache is None else cache
@@ -40,16 +49,20 @@ class Run:
         self._warnings: dict[WarningCode, ResultWarning] = {}
         self._stages: dict[str, Progress] = {}
         self._reserved_tokens = 0
+        # asyncio's, since anyio's would belong to whichever loop the run was made in.
+        self._reserving = asyncio.Lock()
+        self._tokens_released = asyncio.Event()
         self._abandoned = False
-        self._changed = threading.Condition()
+        self._on_abandon: set[Callable[[], object]] = set()
+        self._lock = threading.RLock()
 
     def remaining(self) -> float | None:
         """Seconds until the deadline."""
         return None if self._deadline is None else self._deadline - time.monotonic()
 
     def check(self) -> None:
-        """Raise if the run must stop. Call it between model calls and while waiting."""
-        if self._abandoned or self._is_canceled():
+        """Raise if the run must stop. Call it between model calls."""
+        if self._abandoned or (self._is_canceled and self._is_canceled()):
             raise JobCanceledError("The job was canceled.")
         remaining = self.remaining()
         if remaining is not None and remaining <= 0:
@@ -58,8 +71,30 @@ class Run:
             )
 
     def abandon(self) -> None:
-        """Stop the run's other threads, so that a failed run spends nothing more."""
-        self._abandoned = True
+        """Stop the run's other threads and its LLM calls, so that it spends nothing more."""
+        with self._lock:
+            self._abandoned = True
+            for wake in self._on_abandon:
+                wake()
+
+    async def raise_when_stopped(self) -> NoReturn:
+        """Wait until the run is canceled or passes its deadline, then raise as `check` does."""
+        abandoned = asyncio.Event()
+        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, abandoned.set)
+        interval = _ASK_IF_CANCELED_SECONDS if self._is_canceled else math.inf
+        with self._lock:
+            self._on_abandon.add(wake)
+        try:
+            while True:
+                self.check()
+                remaining = self.remaining()
+                with anyio.move_on_after(
+                    interval if remaining is None else min(interval, remaining)
+                ):
+                    await abandoned.wait()
+        finally:
+            with self._lock:
+                self._on_abandon.remove(wake)
 
     def expect(self, stage: str, steps: int) -> None:
         """Add steps to a stage. Its total grows as more of its work becomes known."""
@@ -70,7 +105,7 @@ class Run:
         self._tally(stage, steps, 0)
 
     def _tally(self, stage: str, done: int, total: int) -> None:
-        with self._changed:
+        with self._lock:
             before = self._stages.get(stage, Progress(stage=stage, done=0, total=0))
             now = Progress(stage=stage, done=before.done + done, total=before.total + total)
             self._stages[stage] = now
@@ -88,28 +123,28 @@ class Run:
 
     def warn(self, code: WarningCode, message: str) -> None:
         """Add a warning to the result. The first message for a code stands."""
-        with self._changed:
+        with self._lock:
             self._warnings.setdefault(code, ResultWarning(code=code, message=message))
 
     @property
     def warnings(self) -> list[ResultWarning]:
-        with self._changed:
+        with self._lock:
             return [self._warnings[code] for code in sorted(self._warnings)]
 
     def count(self, **amounts: int) -> None:
         """Add to fields of `usage`, as in `count(llm_calls=1, prompt_tokens=80)`."""
-        with self._changed:
+        with self._lock:
             for name, amount in amounts.items():
                 setattr(self.usage, name, getattr(self.usage, name) + amount)
 
-    @contextmanager
-    def reserve_tokens(self, most: int) -> Iterator[None]:
+    @asynccontextmanager
+    async def reserve_tokens(self, most: int) -> AsyncIterator[None]:
         """Hold `most` tokens of the budget for one LLM call; `count` its real cost inside.
 
         Calls in flight usually cost less than they hold, so a call that doesn't fit waits for
-        them before it fails.
+        them before it fails. All of a run's calls must be on one event loop.
         """
-        with self._changed:
+        async with self._reserving:
             while not self._fits(most + self._reserved_tokens):
                 if not self._fits(most):
                     raise TokenBudgetError(
@@ -118,15 +153,14 @@ class Run:
                         "POST /estimate gives an upper bound.",
                         field="options.max_llm_tokens",
                     )
-                self._changed.wait(0.2)
-                self.check()
+                self._tokens_released.clear()
+                await self._tokens_released.wait()
             self._reserved_tokens += most
         try:
             yield
         finally:
-            with self._changed:
-                self._reserved_tokens -= most
-                self._changed.notify_all()
+            self._reserved_tokens -= most
+            self._tokens_released.set()
 
     def _fits(self, tokens: int) -> bool:
         spent = self.usage.prompt_tokens + self.usage.completion_tokens
@@ -139,5 +173,5 @@ class Run:
         try:
             yield
         finally:
-            with self._changed:
+            with self._lock:
                 self.timings[stage] = self.timings.get(stage, 0.0) + time.perf_counter() - started

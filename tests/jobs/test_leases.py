@@ -2,6 +2,7 @@
 
 import time
 
+import anyio
 import pytest
 
 from gauss_uq.errors import TokenBudgetError
@@ -83,8 +84,8 @@ def test_handing_back_uses_no_attempt_and_keeps_the_spending(jobs, gpu):
             assert (attempt.claim.number, run.usage.prompt_tokens) == (1, spent)
             run.count(prompt_tokens=20)
             assert attempt.hand_back()
-    with pytest.raises(TokenBudgetError), gpu.claim().start_run(110).reserve_tokens(20):
-        pass
+    with pytest.raises(TokenBudgetError):
+        anyio.run(gpu.claim().start_run(110).reserve_tokens(20).__aenter__)
     assert jobs.metric("llm_tokens_total", kind="prompt") == 100
 
 

@@ -113,6 +113,16 @@ def test_a_server_on_this_machine_is_not_reached_through_a_proxy(other_llm, llms
     assert draw(llms)[0].text
 
 
+def test_a_proxy_serves_only_the_servers_elsewhere(llm, other_llm, connect, monkeypatch):
+    monkeypatch.setenv("http_proxy", other_llm.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "")
+    llms = connect(judge_url="http://judge.invalid")
+    assert draw(llms)[0].text
+    assert not other_llm.connections
+    with pytest.raises(LLMError, match="answered 404"):  # the scripted server relays nothing
+        judge(llms)
+
+
 def test_a_role_without_a_server_says_so(llm, connect):
     llms = connect(llm_url=None, judge_url=llm.url)
     with pytest.raises(LLMRequiredError, match="GAUSS_UQ_GENERATOR_URL"):

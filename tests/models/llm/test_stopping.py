@@ -9,6 +9,7 @@ import pytest
 
 from gauss_uq.errors import DeadlineError, JobCanceledError, LLMError, TokenBudgetError
 from gauss_uq.run import Run
+from gauss_uq.schema import Message, Sampling
 from support.llm_calls import TRUE, draw, judge
 from support.scripted_llm import Fault, Say
 
@@ -118,20 +119,49 @@ def test_a_big_job_does_not_starve_a_small_one(llm, connect, run, concurrency):
     assert position <= 3 * concurrency
 
 
-def test_a_big_job_keeps_few_threads_and_leaves_none(llm, connect, run):
-    def pool_threads():
-        return {thread for thread in threading.enumerate() if thread.name.startswith("llm_")}
+def test_calls_in_flight_take_no_threads(llm, connect, run):
+    def client_threads():  # not the scripted server's, and not the test's own
+        return {t for t in threading.enumerate() if not t.name.startswith(("Thread-", "caller"))}
 
-    llms, before = connect(llm_concurrency=4), pool_threads()
+    llms, before = connect(llm_concurrency=40), client_threads()
     llm.fail(Fault(hang=True), times=None)
-    with ThreadPoolExecutor(10) as pool:
-        for number in range(10):
+    with ThreadPoolExecutor(2, "caller") as pool:
+        for number in range(2):
             pool.submit(judge, llms, facts=MANY, references=[f"Sample {number}."], run=run)
-        llm.wait_until(lambda: llm.in_flight == 4)
-        started = pool_threads() - before
+        llm.wait_until(lambda: llm.in_flight == 40)
+        started = client_threads() - before
         run.abandon()
-    assert len(started) == 4
-    llm.wait_until(lambda: not pool_threads() - before)
+    assert len(started) <= 3  # the event loop, and one cache look-up for each caller
+    llm.wait_until(lambda: not llm.connections)
+    assert [call.disconnected for call in llm.calls] == [True] * 40
+
+
+def test_one_failed_call_hangs_up_the_others(llm, llms):
+    def refuse_the_last(call):
+        if MANY[2] not in call.prompt:
+            return Fault(hang=True)
+        llm.wait_until(lambda: llm.in_flight == 3)
+        return Fault(status=401)
+
+    llm.script = refuse_the_last
+    with pytest.raises(LLMError, match="401"):
+        judge(llms, facts=MANY[:3])
+    llm.wait_until(lambda: sum(call.disconnected for call in llm.calls) == 2)
+
+
+def test_a_caller_that_stops_reading_samples_hangs_up(llm, llms):
+    llm.sample = lambda number: Say("An answer.", after=600 if number else 0)
+    draws = llms.sampler().draw([Message(role="user", content="?")], Sampling(), 3, Run())
+    assert next(draws).index == 0
+    draws.close()
+    llm.wait_until(lambda: llm.calls[0].disconnected)
+
+
+def test_the_deadline_ends_a_wait_for_budget(llm, llms):
+    llm.fail(Fault(hang=True), times=None)
+    with pytest.raises(DeadlineError):
+        judge(llms, facts=MANY, run=Run(timeout=1, max_llm_tokens=1500))
+    assert len(llm.calls) < len(MANY)
 
 
 def test_closing_during_a_call_leaves_no_connection_open(llm, llms):

@@ -1,17 +1,17 @@
 """What a role's servers say of their models at `/v1/models`."""
 
-import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+import anyio
 import httpx
 from pydantic import BaseModel, ValidationError
 
 from gauss_uq.errors import LLMError
 from gauss_uq.models.llm.failures import CallError
-from gauss_uq.models.llm.replicas import Replica, Replicas
-from gauss_uq.models.llm.waiting import holding
+from gauss_uq.models.llm.replicas import Replicas
+from gauss_uq.models.llm.server import Replica
 from gauss_uq.run import Run
 
 _LISTING_SECONDS = 5.0
@@ -19,23 +19,23 @@ _FRESH_SECONDS = 60.0
 _OLLAMA_CONTEXT = 4096  # its smallest default; its OpenAI API neither states nor takes a size
 
 
-class _Meta(BaseModel):
+class _ModelMeta(BaseModel):
     n_ctx: int | None = None
 
 
-class _Listed(BaseModel):
+class _ListedModel(BaseModel):
     id: str
     owned_by: str | None = None
     max_model_len: int | None = None  # vLLM and SGLang
-    meta: _Meta | None = None  # llama.cpp
+    meta: _ModelMeta | None = None  # llama.cpp
 
 
-class _Listing(BaseModel):
-    data: list[_Listed]
+class _ModelList(BaseModel):
+    data: list[_ListedModel]
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelInfo:
     """A model, its context size if that is known, and whether its server refuses to pass it."""
 
     name: str
@@ -43,19 +43,21 @@ class Model:
     refuses_overflow: bool
 
 
-class Catalog:
+class ModelCatalog:
+    """A role's list of models, fetched again once it is a minute old."""
+
     def __init__(self, replicas: Replicas) -> None:
         self._replicas = replicas
-        self._listed: list[_Listed] = []
+        self._listed: list[_ListedModel] = []
         self._fresh_until = 0.0
-        self._lock = threading.Lock()
+        self._lock = anyio.Lock()
 
-    def model(self, name: str | None, run: Run) -> Model:
+    async def model(self, name: str | None, run: Run) -> ModelInfo:
         """The named model, or the only one on offer."""
-        listed = self._listing(run, is_needed=name is None)
+        listed = await self._listing(run, is_needed=name is None)
         if name is None:
             if len(listed) != 1:
-                self.forget()
+                self.invalidate()
                 names = ", ".join(entry.id for entry in listed[:8])
                 raise LLMError(
                     f"The {self._replicas.role}'s LLM offers {len(listed)} models"
@@ -63,12 +65,12 @@ class Catalog:
                     f"Name one in {self._replicas.setting('model')}."
                 )
             name = listed[0].id
-        entry = next((e for e in listed if e.id in (name, f"{name}:latest")), _Listed(id=name))
+        entry = next((e for e in listed if e.id in (name, f"{name}:latest")), _ListedModel(id=name))
         configured = self._replicas.settings.context_of(self._replicas.role)
         if stated := entry.max_model_len or (entry.meta.n_ctx if entry.meta else None):
-            return Model(name, min(stated, configured or stated), True)
+            return ModelInfo(name, min(stated, configured or stated), True)
         is_ollama = any(other.owned_by == "library" for other in listed)
-        return Model(name, configured or (_OLLAMA_CONTEXT if is_ollama else None), False)
+        return ModelInfo(name, configured or (_OLLAMA_CONTEXT if is_ollama else None), False)
 
     @property
     def only_name(self) -> str | None:
@@ -76,20 +78,22 @@ class Catalog:
         listed = self._listed
         return listed[0].id if len(listed) == 1 else None
 
-    def forget(self) -> None:
+    def invalidate(self) -> None:
         """Ask again next time: the server may come back with another model."""
         self._fresh_until = 0.0
 
-    def _listing(self, run: Run, is_needed: bool) -> list[_Listed]:
+    async def _listing(self, run: Run, is_needed: bool) -> list[_ListedModel]:
         if is_needed and not self._listed:
-            self._fetch(run)
+            await self._fetch(run)
         elif time.monotonic() >= self._fresh_until and not (self._listed and self._lock.locked()):
-            self._refresh(run)
+            await self._refresh(run)
         return self._listed
 
-    def _fetch(self, run: Run) -> None:
+    async def _fetch(self, run: Run) -> None:
         try:
-            self._listed = self._replicas.call(lambda replica: _list_models(replica, run), run)
+            self._listed = await self._replicas.call(
+                lambda replica: _list_models(replica, run), run
+            )
         except CallError as failure:
             raise LLMError(
                 f"The {self._replicas.role}'s LLM {failure.cause} when asked for its models. "
@@ -97,24 +101,24 @@ class Catalog:
             ) from None
         self._fresh_until = time.monotonic() + _FRESH_SECONDS
 
-    def _refresh(self, run: Run) -> None:
+    async def _refresh(self, run: Run) -> None:
         """One try at each replica. Some servers list nothing, and calls may work all the same."""
-        with holding(self._lock, run):
+        async with self._lock:
             if time.monotonic() < self._fresh_until:
                 return
             for replica in sorted(self._replicas.members, key=lambda r: r.server.avoid_until):
                 with suppress(CallError):
-                    self._listed = _list_models(replica, run)
+                    self._listed = await _list_models(replica, run)
                     break
             self._fresh_until = time.monotonic() + _FRESH_SECONDS
 
 
-def _list_models(replica: Replica, run: Run) -> list[_Listed]:
-    return replica.send("/models", None, _read_listing, run, _LISTING_SECONDS)
+async def _list_models(replica: Replica, run: Run) -> list[_ListedModel]:
+    return await replica.send("/models", None, _read_listing, run, _LISTING_SECONDS)
 
 
-def _read_listing(response: httpx.Response) -> list[_Listed]:
+async def _read_listing(response: httpx.Response) -> list[_ListedModel]:
     try:
-        return _Listing.model_validate_json(response.read()).data
+        return _ModelList.model_validate_json(await response.aread()).data
     except ValidationError:
         raise CallError("rejected", "sent something other than a list") from None

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from gauss_uq.models.llm import prompts
+from gauss_uq.models.llm.caching import load, model_key, store
 from gauss_uq.models.llm.client import ChatClient, second_try
+from gauss_uq.models.llm.concurrency import map_concurrently
 from gauss_uq.models.llm.failures import ContextOverflowError
-from gauss_uq.models.llm.reading import read_json
-from gauss_uq.models.llm.waiting import in_parallel
+from gauss_uq.models.llm.parsing import read_json
 from gauss_uq.run import Run
 
 BLOCK_FACTS = 40
@@ -24,13 +25,13 @@ def fact_groups(indices: Sequence[int], block: int = BLOCK_FACTS) -> list[list[i
     return [[*first, *second] for first, second in combinations(blocks, 2)]
 
 
-def find_causes(client: ChatClient, facts: Sequence[str], run: Run) -> Edges:
-    def within(group: list[int]) -> Edges:
+async def find_causes(client: ChatClient, facts: Sequence[str], run: Run) -> Edges:
+    async def edges_in_group(group: list[int]) -> Edges:
         try:
-            links = _ask(client, [facts[index] for index in group], run)
+            links = await _ask(client, [facts[index] for index in group], run)
         except ContextOverflowError:
             if len(group) > 2:
-                return over(fact_groups(group, -(-len(group) // 4)))
+                return await edges_in_groups(fact_groups(group, -(-len(group) // 4)))
             links = None
         if links is None:
             run.warn(
@@ -40,23 +41,22 @@ def find_causes(client: ChatClient, facts: Sequence[str], run: Run) -> Edges:
             )
         return [(group[cause], group[effect]) for cause, effect in links or []]
 
-    def over(groups: list[list[int]]) -> Edges:
-        return sorted(
-            {edge for part in in_parallel(within, groups, client.threads) for edge in part}
-        )
+    async def edges_in_groups(groups: list[list[int]]) -> Edges:
+        parts = await map_concurrently(edges_in_group, groups, client.concurrency)
+        return sorted({edge for part in parts for edge in part})
 
-    return over(fact_groups(range(len(facts))))
+    return await edges_in_groups(fact_groups(range(len(facts))))
 
 
-def _ask(client: ChatClient, facts: Sequence[str], run: Run) -> Edges | None:
+async def _ask(client: ChatClient, facts: Sequence[str], run: Run) -> Edges | None:
     chat = prompts.causes(facts)
-    key = client.key("causes", run, chat.messages[0].text)
-    if (stored := run.cache.get_many([key])[0]) is not None:
+    key = model_key("causes", await client.model_name(run), chat.messages[0].text)
+    if (stored := (await load(run, [key]))[0]) is not None:
         return [(cause, effect) for cause, effect in json.loads(stored)]
-    for choice in client.answers([chat, second_try(chat)], run):
+    async for choice in client.answers([chat, second_try(chat)], run):
         edges = _edges(read_json(choice), len(facts))
         if edges is not None:
-            run.cache.set_many({key: json.dumps(edges).encode()})
+            await store(run, {key: json.dumps(edges).encode()})
             return edges
     return None
 

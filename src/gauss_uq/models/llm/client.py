@@ -1,29 +1,31 @@
 """The one chat client: context, budget, dialect and usage around each call."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from gauss_uq.cache import cache_key
 from gauss_uq.errors import LLMError
-from gauss_uq.models.llm.catalog import Catalog, Model
+from gauss_uq.models.llm.blocking import run_blocking
+from gauss_uq.models.llm.caching import model_key
+from gauss_uq.models.llm.catalog import ModelCatalog, ModelInfo
 from gauss_uq.models.llm.dialect import (
     SAMPLING_FIELDS,
     THINKS,
     Chat,
-    Quirks,
-    blame,
+    ModelLimitations,
+    fields_to_drop,
     full_body,
     without,
 )
 from gauss_uq.models.llm.failures import CallError, ContextOverflowError, UnansweredError
+from gauss_uq.models.llm.parsing import read_json
 from gauss_uq.models.llm.prompts import PROMPT_VERSION, one_turn, strict_schema
-from gauss_uq.models.llm.reading import read_json
-from gauss_uq.models.llm.replicas import Replica, Replicas
-from gauss_uq.models.llm.replies import Choice, Reply
+from gauss_uq.models.llm.replicas import Replicas
+from gauss_uq.models.llm.replies import Choice, CompletionReader
+from gauss_uq.models.llm.server import Replica
 from gauss_uq.models.llm.tokens import fewest_tokens, likely_tokens, most_tokens
 from gauss_uq.run import Run
 
@@ -36,33 +38,35 @@ _SMALLEST_CONTEXT = 256  # a lower prompt count is a server's cache, or a proxy'
 
 
 class ChatClient:
-    """One role's client for one model. Thread-safe, and cheap to make."""
+    """One role's client for one model. It is cheap to make.
+
+    `model`, `key` and `ask` block, and any thread but the background loop's may call them. The
+    other methods run on that loop.
+    """
 
     def __init__(
-        self, replicas: Replicas, catalog: Catalog, quirks: Quirks, model: str | None
+        self,
+        replicas: Replicas,
+        catalog: ModelCatalog,
+        limitations: ModelLimitations,
+        model: str | None,
     ) -> None:
         self.role = replicas.role
         self.replica_count = len(replicas.members)
-        self.threads = replicas.settings.llm_concurrency * self.replica_count
+        self.concurrency = replicas.settings.llm_concurrency * self.replica_count
         self._replicas = replicas
         self._catalog = catalog
-        self._quirks = quirks
+        self._limitations = limitations
         self._name = model
 
     @property
     def model(self) -> str:
         """The model's name. Asks the server if no setting gives it, and may raise LLMError."""
-        return self._name or self._catalog.only_name or self.model_for(Run())
-
-    def model_for(self, run: Run) -> str:
-        return self._name or self._catalog.model(None, run).name
-
-    def takes_n(self, run: Run) -> bool:
-        return not self._quirks.has(self.model_for(run), "n")
+        return self._name or self._catalog.only_name or self._find_model(Run())
 
     def key(self, kind: str, run: Run, *inputs: object, version: int = PROMPT_VERSION) -> str:
         """A cache key for this model's work on `inputs`."""
-        return cache_key(kind, version, self.model_for(run), *inputs)
+        return model_key(kind, self._name or self._find_model(run), *inputs, version=version)
 
     def ask(
         self, prompt: str, reply: type[ReplyT], run: Run, *, max_tokens: int = 256
@@ -81,28 +85,42 @@ class ChatClient:
         if (stored := run.cache.get_many([key])[0]) is not None:
             return reply.model_validate_json(stored)
         chat = Chat(one_turn(prompt), max_tokens, max_tokens, is_divisible=False, schema=schema)
-        for choice in self.answers([chat, second_try(chat)], run):
-            try:
-                answer = reply.model_validate(read_json(choice))
-            except ValidationError:
-                continue
-            run.cache.set_many({key: answer.model_dump_json(by_alias=True).encode()})
-            return answer
-        return None
 
-    def answers(
+        async def first_valid() -> ReplyT | None:
+            async for choice in self.answers([chat, second_try(chat)], run):
+                with suppress(ValidationError):
+                    return reply.model_validate(read_json(choice))
+            return None
+
+        if (answer := run_blocking(run, first_valid)) is not None:
+            run.cache.set_many({key: answer.model_dump_json(by_alias=True).encode()})
+        return answer
+
+    async def model_name(self, run: Run) -> str:
+        return self._name or (await self._catalog.model(None, run)).name
+
+    async def takes_n(self, run: Run) -> bool:
+        """Whether one call may ask for several choices."""
+        return not self._limitations.has(await self.model_name(run), "n")
+
+    async def answers(
         self, tries: Iterable[Chat], run: Run, affinity: str | None = None
-    ) -> Iterator[Choice]:
-        """The reply to each try, made only when asked for. Ends if only this call fails."""
+    ) -> AsyncIterator[Choice]:
+        """The reply to each try, which is sent only when the caller asks for the next reply.
+
+        It ends without an error if the server fails on this call while it answers others.
+        """
         with suppress(UnansweredError):
             for number, chat in enumerate(tries):
                 run.count(llm_retries=min(number, 1))
-                yield self.complete(chat, run, affinity)[0]
+                yield (await self.complete(chat, run, affinity))[0]
 
-    def one_word(self, chat: Chat, run: Run, affinity: str | None = None) -> Iterator[Choice]:
-        """A free reply, then one held to `chat.words`, with room for markup if it can't be held.
+    async def one_word(
+        self, chat: Chat, run: Run, affinity: str | None = None
+    ) -> AsyncIterator[Choice]:
+        """The reply to `chat`, then to a longer try that is constrained to `chat.words`.
 
-        A model that thinks is never held, since its first thought would pass for the answer.
+        A model that thinks is never constrained, since its first thought would pass for the answer.
         """
         seen: list[Choice] = []
 
@@ -111,11 +129,11 @@ class ChatClient:
             thinks = seen[0].thought or seen[0].may_be_thinking
             yield replace(chat, max_tokens=_WORDY_REPLY_TOKENS, is_constrained=not thinks)
 
-        for choice in self.answers(tries(), run, affinity):
+        async for choice in self.answers(tries(), run, affinity):
             seen.append(choice)
             yield choice
 
-    def complete(
+    async def complete(
         self,
         chat: Chat,
         run: Run,
@@ -123,51 +141,54 @@ class ChatClient:
         on_choice: Callable[[Choice], None] = lambda choice: None,
     ) -> list[Choice]:
         """At least one choice, and maybe fewer than `chat.n`."""
-        model = self._catalog.model(self._name, run)
+        model = await self._catalog.model(self._name, run)
         thinking = self._thinking_tokens(model)
         try:
-            choices = self._negotiate(
+            choices = await self._send_until_accepted(
                 chat, model, chat.max_tokens + thinking, run, affinity, on_choice
             )
         except (ContextOverflowError, UnansweredError):
             raise
         except LLMError:
             if self._name is None:
-                self._catalog.forget()
+                self._catalog.invalidate()
             raise
         if any(choice.was_cut_off_by_thinking for choice in choices):
-            self._quirks.add(model.name, THINKS)
+            self._limitations.add(model.name, THINKS)
             if self._thinking_tokens(model) > thinking and not any(c.text for c in choices):
                 run.count(llm_retries=1)
-                return self.complete(chat, run, affinity, on_choice)
+                return await self.complete(chat, run, affinity, on_choice)
         for choice in choices:
             # Some templates open the thinking block themselves, so only its end can be seen.
             choice.may_be_thinking = thinking > 0 and choice.truncated and not choice.thought
         return choices
 
-    def _thinking_tokens(self, model: Model) -> int:
+    def _find_model(self, run: Run) -> str:
+        return run_blocking(run, lambda: self.model_name(run))
+
+    def _thinking_tokens(self, model: ModelInfo) -> int:
         configured = self._replicas.settings.llm_thinking_tokens
         if configured is not None:
             return configured
-        return _THINKING_TOKENS if self._quirks.has(model.name, THINKS) else 0
+        return _THINKING_TOKENS if self._limitations.has(model.name, THINKS) else 0
 
-    def _negotiate(
+    async def _send_until_accepted(
         self,
         chat: Chat,
-        model: Model,
+        model: ModelInfo,
         wanted_tokens: int,
         run: Run,
         affinity: str | None,
         on_choice: Callable[[Choice], None],
     ) -> list[Choice]:
         """Send the call, and give up fields or reply tokens until the server takes it."""
-        max_tokens = self._fit(chat, model, wanted_tokens)
+        max_tokens = self._reply_limit(chat, model, wanted_tokens)
         dropped: set[str] = set()
         while True:
             body = full_body(chat, model.name, max_tokens)
-            dropped |= self._quirks.refused(body)
+            dropped |= self._limitations.refused(body)
             try:
-                reply = self._call(chat, body, dropped, run, affinity, on_choice)
+                reply = await self._call(chat, body, dropped, run, affinity, on_choice)
             except CallError as failure:
                 if failure.kind in ("filtered", "cut_off"):
                     reason = "length" if failure.kind == "cut_off" else "content_filter"
@@ -176,8 +197,8 @@ class ChatClient:
                     if max_tokens <= chat.least_tokens:
                         raise self._overflow() from None
                     max_tokens = max(max_tokens // 2, chat.least_tokens)
-                elif blamed := blame(failure, without(body, dropped)):
-                    dropped |= blamed
+                elif refused := fields_to_drop(failure, without(body, dropped)):
+                    dropped |= refused
                 else:
                     raise LLMError(
                         f"The {self.role}'s LLM {failure.cause}, even to the plainest form of "
@@ -187,13 +208,13 @@ class ChatClient:
                 continue
             if reply.is_complete and len(reply.finished) < chat.n:
                 dropped.add("n")
-            self._quirks.add_refused(body, dropped)
+            self._limitations.add_refused(body, dropped)
             if _was_prompt_cut(chat, model, reply):
                 raise self._overflow()
-            reply.announce()
+            reply.deliver()
             return reply.finished
 
-    def _fit(self, chat: Chat, model: Model, wanted_tokens: int) -> int:
+    def _reply_limit(self, chat: Chat, model: ModelInfo, wanted_tokens: int) -> int:
         """The reply's limit. Raises ContextOverflowError if the prompt leaves no room."""
         if model.context is None:
             return wanted_tokens
@@ -205,7 +226,7 @@ class ChatClient:
             raise self._overflow()
         return min(wanted_tokens, room)
 
-    def _call(
+    async def _call(
         self,
         chat: Chat,
         body: Mapping[str, Any],
@@ -213,19 +234,19 @@ class ChatClient:
         run: Run,
         affinity: str | None,
         on_choice: Callable[[Choice], None],
-    ) -> Reply:
+    ) -> CompletionReader:
         sent = without(body, dropped)
         ignored = tuple(name for name in SAMPLING_FIELDS if name in dropped)
         choices = 1 if "n" in dropped else chat.n
         most_written = choices * body["max_tokens"]
         timeout = self._replicas.settings.llm_timeout
 
-        def attempt(replica: Replica) -> Reply:
-            reply = Reply(ignored, on_choice)
+        async def attempt(replica: Replica) -> CompletionReader:
+            reply = CompletionReader(ignored, on_choice)
             # Some servers bill the prompt once for each choice.
-            with run.reserve_tokens(choices * most_tokens(chat.messages) + most_written):
+            async with run.reserve_tokens(choices * most_tokens(chat.messages) + most_written):
                 try:
-                    replica.send("/chat/completions", sent, reply.read, run, timeout)
+                    await replica.send("/chat/completions", sent, reply.read, run, timeout)
                 except CallError:
                     if not reply.finished:  # or else keep the samples that did arrive
                         raise
@@ -239,7 +260,7 @@ class ChatClient:
                         )
             return reply
 
-        return self._replicas.call(attempt, run, affinity)
+        return await self._replicas.call(attempt, run, affinity)
 
     def _overflow(self) -> ContextOverflowError:
         return ContextOverflowError(
@@ -253,7 +274,7 @@ def second_try(chat: Chat) -> Chat:
     return replace(chat, max_tokens=2 * chat.max_tokens, temperature=0.3, seed=1)
 
 
-def _was_prompt_cut(chat: Chat, model: Model, reply: Reply) -> bool:
+def _was_prompt_cut(chat: Chat, model: ModelInfo, reply: CompletionReader) -> bool:
     """Ollama cuts a long prompt and answers 200. Only its count of prompt tokens tells."""
     read = reply.prompt_tokens
     if model.refuses_overflow or read is None or read < _SMALLEST_CONTEXT:

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 
 from gauss_uq.models.llm import prompts
+from gauss_uq.models.llm.blocking import run_blocking
+from gauss_uq.models.llm.caching import load, model_key, store
 from gauss_uq.models.llm.causes import find_causes
 from gauss_uq.models.llm.client import ChatClient, second_try
+from gauss_uq.models.llm.concurrency import map_concurrently
 from gauss_uq.models.llm.coverage import usable_facts
 from gauss_uq.models.llm.failures import ContextOverflowError
-from gauss_uq.models.llm.reading import read_numbered
+from gauss_uq.models.llm.parsing import read_numbered
 from gauss_uq.models.llm.tokens import size
-from gauss_uq.models.llm.waiting import in_parallel
 from gauss_uq.run import Run
 
 PIECE_SENTENCES = 25
@@ -46,11 +49,9 @@ class LLMDecomposer:
 
     def decompose(self, sentences: Sequence[str], query: str | None, run: Run) -> list[list[str]]:
         """Each sentence's atomic facts. An empty list means: score that sentence whole."""
-        parts = in_parallel(
-            lambda piece: self._decompose_piece(sentences, piece, query, run),
-            pieces(sentences),
-            self._client.threads,
-        )
+        work = partial(self._decompose_piece, sentences, query=query, run=run)
+        limit = self._client.concurrency
+        parts = run_blocking(run, lambda: map_concurrently(work, pieces(sentences), limit))
         facts = [sentence_facts for part in parts for sentence_facts in part]
         if not all(facts):
             run.warn(
@@ -62,19 +63,19 @@ class LLMDecomposer:
 
     def causal_edges(self, facts: Sequence[str], run: Run) -> list[tuple[int, int]]:
         """The pairs (i, k) in which fact i leads to fact k."""
-        return find_causes(self._client, facts, run)
+        return run_blocking(run, lambda: find_causes(self._client, facts, run))
 
-    def _decompose_piece(
+    async def _decompose_piece(
         self, sentences: Sequence[str], piece: range, query: str | None, run: Run
     ) -> list[list[str]]:
         own = [sentences[index] for index in piece]
         chat = prompts.decompose(own, earlier_text(sentences, piece.start), query)
-        key = self._client.key("facts", run, chat.messages[0].text)
-        if (stored := run.cache.get_many([key])[0]) is not None:
+        key = model_key("facts", await self._client.model_name(run), chat.messages[0].text)
+        if (stored := (await load(run, [key]))[0]) is not None:
             return list(json.loads(stored))
         facts: list[list[str]] = [[] for _ in own]
         try:
-            for choice in self._client.answers([chat, second_try(chat)], run):
+            async for choice in self._client.answers([chat, second_try(chat)], run):
                 usable = usable_facts(own, read_numbered(choice, len(own)), query)
                 facts = [old or new for old, new in zip(facts, usable, strict=True)]
                 if all(facts):
@@ -85,8 +86,8 @@ class LLMDecomposer:
                 facts = [
                     sentence_facts
                     for half in (piece[:middle], piece[middle:])
-                    for sentence_facts in self._decompose_piece(sentences, half, query, run)
+                    for sentence_facts in await self._decompose_piece(sentences, half, query, run)
                 ]
         if all(facts):
-            run.cache.set_many({key: json.dumps(facts).encode()})
+            await store(run, {key: json.dumps(facts).encode()})
         return facts

@@ -1,7 +1,6 @@
 """The body of a chat call, and what each model's server has been seen to refuse in it."""
 
 import re
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +22,7 @@ _EXTENSIONS: dict[str, object] = {
 }
 _PENALTIES: dict[str, object] = {"presence_penalty": 0.0, "frequency_penalty": 0.0}
 # What a call can do without, in the order it is given up when a server doesn't say what it minds.
-_EXPENDABLE = (
+_OPTIONAL_FIELDS = (
     {*_EXTENSIONS, *_PENALTIES},
     {"n"},
     {"stream_options"},
@@ -32,7 +31,7 @@ _EXPENDABLE = (
     {"response_format"},
     {"structured_outputs"},
 )
-_NAMEABLE = (*_EXPENDABLE, {"max_tokens"}, *({name} for name in SAMPLING_FIELDS))
+_DROPPABLE_FIELDS = (*_OPTIONAL_FIELDS, {"max_tokens"}, *({name} for name in SAMPLING_FIELDS))
 _OTHER_NAMES = {"n_cmpl": "n", "completion choice": "n", "json_schema": "response_format"}
 _MOST_TOP_LOGPROBS = 20
 
@@ -99,46 +98,41 @@ def without(body: Mapping[str, object], fields: set[str]) -> dict[str, object]:
     return kept
 
 
-def blame(failure: CallError, body: Mapping[str, object]) -> set[str]:
+def fields_to_drop(failure: CallError, body: Mapping[str, object]) -> set[str]:
     """The fields to leave out after a rejection; none if there is nothing left to give up."""
-    wording = failure.wording
+    message = failure.server_message
     for other, usual in _OTHER_NAMES.items():
-        wording = wording.replace(other, usual)
-    sent = [group & body.keys() for group in _NAMEABLE]
-    for name in [failure.param, *re.findall(r"(?<![\w\\/])\w+", wording)]:
+        message = message.replace(other, usual)
+    sent = [group & body.keys() for group in _DROPPABLE_FIELDS]
+    for name in [failure.param, *re.findall(r"(?<![\w\\/])\w+", message)]:
         if name == "messages" and failure.param == name:
             return set()
         for group in sent:
             if name in group and name != "max_tokens":
                 return group
-            if name in group and "max_completion_tokens" in wording:
+            if name in group and "max_completion_tokens" in message:
                 return group
-    return next((group for group in sent[: len(_EXPENDABLE)] if group), set())
+    return next((group for group in sent[: len(_OPTIONAL_FIELDS)] if group), set())
 
 
-class Quirks:
+class ModelLimitations:
     """What each model refuses or needs. Forgotten after an hour, as servers get upgraded."""
 
     def __init__(self) -> None:
         self._seen: TTLCache[tuple[object, ...], bool] = TTLCache(4096, ttl=3600)
-        self._lock = threading.Lock()
 
-    def has(self, model: str, quirk: str) -> bool:
-        with self._lock:
-            return (model, quirk) in self._seen
+    def has(self, model: str, limitation: str) -> bool:
+        return (model, limitation) in self._seen
 
-    def add(self, model: str, quirk: str) -> None:
-        with self._lock:
-            self._seen[model, quirk] = True
+    def add(self, model: str, limitation: str) -> None:
+        self._seen[model, limitation] = True
 
     def refused(self, body: Mapping[str, object]) -> set[str]:
-        with self._lock:
-            return {name for name in body if _key(body, name) in self._seen}
+        return {name for name in body if _key(body, name) in self._seen}
 
     def add_refused(self, body: Mapping[str, object], fields: Iterable[str]) -> None:
-        with self._lock:
-            for name in fields:
-                self._seen.setdefault(_key(body, name), True)
+        for name in fields:
+            self._seen.setdefault(_key(body, name), True)
 
 
 def _key(body: Mapping[str, object], field: str) -> tuple[object, ...]:

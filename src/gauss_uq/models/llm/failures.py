@@ -5,7 +5,10 @@ A server's own message may echo a prompt or a key, so it is matched against but 
 
 import json
 import math
+import os
 import re
+import socket
+import ssl
 import time
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -15,7 +18,7 @@ import httpx
 
 from gauss_uq.errors import LLMError
 
-Kind = Literal[
+FailureKind = Literal[
     "transient",  # worth another try
     "refused",  # this server won't serve us: a wrong key, model or path
     "rejected",  # it dislikes some field of the request
@@ -24,7 +27,7 @@ Kind = Literal[
     "cut_off",  # the model used up its tokens before it wrote anything
 ]
 
-_KINDS_BY_WORDING: tuple[tuple[Kind, str], ...] = (
+_KINDS_BY_MESSAGE: tuple[tuple[FailureKind, str], ...] = (
     ("cut_off", r"could not finish the message"),
     (
         "overflow",
@@ -48,40 +51,53 @@ class UnansweredError(LLMError):
 
 @dataclass(eq=False)
 class CallError(Exception):
-    """One attempt's failure. `cause` is safe to show; `wording` and `param` are not."""
+    """One attempt's failure. `cause` is safe to show; `server_message` and `param` are not."""
 
-    kind: Kind
+    kind: FailureKind
     cause: str
     status: int | None = None
     retry_after: float | None = None
-    wording: str = ""
+    server_message: str = ""
     param: str | None = None
 
 
 def read_error(status: int, body: bytes, headers: httpx.Headers) -> CallError:
     fields = _error_fields(body)
-    wording = " ".join(str(fields.get(name) or "") for name in ("message", "code", "type")).lower()
+    server_message = " ".join(
+        str(fields.get(name) or "") for name in ("message", "code", "type")
+    ).lower()
     code = fields.get("code")
     suffix = f" ({code})" if isinstance(code, str) and _CODE.fullmatch(code) else ""
     param = fields.get("param")
     return CallError(
-        kind=_kind(status, wording),
+        kind=_kind(status, server_message),
         cause=f"answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip() + suffix,
         status=status,
         retry_after=_retry_after(headers),
-        wording=wording,
+        server_message=server_message,
         param=param if isinstance(param, str) else None,
     )
 
 
-def read_transport_error(error: httpx.HTTPError) -> CallError:
+def read_transport_error(error: Exception) -> CallError:
     if isinstance(error, httpx.ConnectTimeout):
         cause = "accepted no connection in time"
     elif isinstance(error, httpx.ConnectError | httpx.ProxyError):
-        cause = f"can't be reached ({error})"  # the system's words: refused, unknown host, TLS
+        cause = f"can't be reached ({_system_reason(error) or error})"
     else:
         cause = "dropped the connection"
     return CallError("transient", cause)
+
+
+def _system_reason(error: BaseException | None) -> str | None:
+    """Such as "Connection refused", which anyio wraps in "All connection attempts failed"."""
+    if error is None or isinstance(error, socket.gaierror | ssl.SSLError):
+        return None  # these two aren't wrapped, and their numbers aren't the system's
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno)
+    if isinstance(error, BaseExceptionGroup):
+        return _system_reason(error.exceptions[0])
+    return _system_reason(error.__cause__ or error.__context__)
 
 
 def _error_fields(body: bytes) -> dict[str, object]:
@@ -95,9 +111,9 @@ def _error_fields(body: bytes) -> dict[str, object]:
     return document if isinstance(document, dict) else {"message": document}
 
 
-def _kind(status: int, wording: str) -> Kind:
-    for kind, pattern in _KINDS_BY_WORDING:
-        if re.search(pattern, wording) and (status != 429 or kind == "refused"):
+def _kind(status: int, server_message: str) -> FailureKind:
+    for kind, pattern in _KINDS_BY_MESSAGE:
+        if re.search(pattern, server_message) and (status != 429 or kind == "refused"):
             return kind
     if status == 413:
         return "overflow"

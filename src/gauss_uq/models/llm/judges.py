@@ -4,18 +4,26 @@ import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.models.llm import prompts
+from gauss_uq.models.llm.blocking import run_blocking
+from gauss_uq.models.llm.caching import load, model_key, store
 from gauss_uq.models.llm.client import ChatClient, second_try
+from gauss_uq.models.llm.concurrency import map_concurrently
 from gauss_uq.models.llm.dialect import Chat
 from gauss_uq.models.llm.failures import ContextOverflowError
-from gauss_uq.models.llm.reading import Verdict, read_label, read_numbered, read_verdict
-from gauss_uq.models.llm.reliability import Reliability
-from gauss_uq.models.llm.waiting import RunPools
+from gauss_uq.models.llm.parsing import (
+    VerdictProbabilities,
+    read_label,
+    read_numbered,
+    read_verdict,
+)
+from gauss_uq.models.llm.reliability import ReliabilityCheck
 from gauss_uq.models.protocols import Findings
 from gauss_uq.retrieval.passages import Passage
 from gauss_uq.run import Run
@@ -26,7 +34,7 @@ _OVERLAP_CHARS = 300
 
 
 @dataclass(frozen=True)
-class _Task:
+class _JudgeCall:
     """The facts of one call, with their cache keys."""
 
     reference: str
@@ -39,8 +47,7 @@ class LLMJudge(ABC):
 
     def __init__(self, client: ChatClient) -> None:
         self._client = client
-        self._reliability = Reliability()
-        self._pools = RunPools(client.threads)
+        self._reliability = ReliabilityCheck()
 
     @property
     def name(self) -> str:
@@ -53,12 +60,17 @@ class LLMJudge(ABC):
             run: Its deadline and cancellation hold, but it pays nothing.
         """
         run = run or Run()
-        return self._reliability.check(self._client.model_for(run), self._verdicts, run)
+
+        async def check() -> bool:
+            return await self._reliability.check(await self._client.model_name(run), self._verdicts)
+
+        return run_blocking(run, check)
 
     def judge(self, facts: Passage, references: Sequence[Passage], run: Run) -> Findings:
         texts = [reference.text for reference in references]
         with run.timed("judge"):
-            return Findings(self._verdicts(facts.statements, texts, facts.query, run))
+            work = partial(self._verdicts, facts.statements, texts, facts.query, run)
+            return Findings(run_blocking(run, work))
 
     @staticmethod
     @abstractmethod
@@ -66,30 +78,32 @@ class LLMJudge(ABC):
         """The call that judges these facts."""
 
     @abstractmethod
-    def _ask(
+    async def _ask(
         self, reference: str, facts: Sequence[str], query: str | None, run: Run
-    ) -> list[Verdict | None]: ...
+    ) -> list[VerdictProbabilities | None]: ...
 
-    def _verdicts(
+    async def _verdicts(
         self, facts: Sequence[str], references: Sequence[str], query: str | None, run: Run
     ) -> NDArray[np.float64]:
-        keys = {text: self._keys(text, facts, query, run) for text in references}
+        model = await self._client.model_name(run)
+        keys = {text: self._keys(model, text, facts, query) for text in references}
         every_key = [key for column in keys.values() for key in column]
-        stored = zip(every_key, run.cache.get_many(every_key), strict=True)
+        stored = zip(every_key, await load(run, every_key), strict=True)
         known = {key: value for key, value in stored if value is not None}
 
-        tasks = []
+        calls = []
         for text, column in keys.items():
             wanted = {key: f for key, f in zip(column, facts, strict=True) if key not in known}
             wanted_keys, wanted_facts = list(wanted), list(wanted.values())
             for start in range(0, len(wanted), self.facts_per_call):
                 batch = slice(start, start + self.facts_per_call)
-                tasks.append(_Task(text, wanted_keys[batch], wanted_facts[batch]))
+                calls.append(_JudgeCall(text, wanted_keys[batch], wanted_facts[batch]))
         # In turn across references, so that every replica has work.
         turn = {key: row for column in keys.values() for row, key in enumerate(column)}
-        tasks.sort(key=lambda task: turn[task.keys[0]])
-        run.expect("judge", sum(len(task.facts) for task in tasks))
-        for found in self._pools.map(lambda task: self._do(task, query, run), tasks, run):
+        calls.sort(key=lambda call: turn[call.keys[0]])
+        run.expect("judge", sum(len(call.facts) for call in calls))
+        work = partial(self._judge_and_store, query=query, run=run)
+        for found in await map_concurrently(work, calls, self._client.concurrency):
             known |= found
 
         verdicts = np.full((len(facts), len(references), 2), np.nan)
@@ -99,30 +113,34 @@ class LLMJudge(ABC):
                     verdicts[row, position] = _PACKED.unpack(known[key])
         return verdicts
 
-    def _keys(self, reference: str, facts: Sequence[str], query: str | None, run: Run) -> list[str]:
+    def _keys(
+        self, model: str, reference: str, facts: Sequence[str], query: str | None
+    ) -> list[str]:
         prompt = self.chat(reference, [""], query).messages[0].text
-        shared = self._client.key("verdict", run, prompt)
-        return [self._client.key("verdict", run, shared, fact) for fact in facts]
+        shared = model_key("verdict", model, prompt)
+        return [model_key("verdict", model, shared, fact) for fact in facts]
 
-    def _do(self, task: _Task, query: str | None, run: Run) -> dict[str, bytes]:
-        verdicts = self._ask_in_windows(task.reference, task.facts, query, run)
-        run.count(judge_pairs=len(task.facts))
-        run.advance("judge", len(task.facts))
+    async def _judge_and_store(
+        self, call: _JudgeCall, query: str | None, run: Run
+    ) -> dict[str, bytes]:
+        verdicts = await self._ask_in_windows(call.reference, call.facts, query, run)
+        run.count(judge_pairs=len(call.facts))
+        run.advance("judge", len(call.facts))
         found = {
             key: _PACKED.pack(*verdict)
-            for key, verdict in zip(task.keys, verdicts, strict=True)
+            for key, verdict in zip(call.keys, verdicts, strict=True)
             if verdict is not None
         }
         if found:
-            run.cache.set_many(found)
+            await store(run, found)
         return found
 
-    def _ask_in_windows(
+    async def _ask_in_windows(
         self, reference: str, facts: Sequence[str], query: str | None, run: Run
-    ) -> list[Verdict | None]:
+    ) -> list[VerdictProbabilities | None]:
         """Halve whichever is longer, the reference or the list of facts, until the call fits."""
         try:
-            return self._ask(reference, facts, query, run)
+            return await self._ask(reference, facts, query, run)
         except ContextOverflowError:
             fact_chars = sum(map(len, facts))
             is_window_short = len(reference) <= max(_SHORTEST_WINDOW_CHARS, fact_chars // 4)
@@ -135,9 +153,11 @@ class LLMJudge(ABC):
             return [
                 verdict
                 for half in (facts[:middle], facts[middle:])
-                for verdict in self._ask_in_windows(reference, half, query, run)
+                for verdict in await self._ask_in_windows(reference, half, query, run)
             ]
-        first, second = (self._ask_in_windows(w, facts, query, run) for w in halves(reference))
+        first, second = [
+            await self._ask_in_windows(w, facts, query, run) for w in halves(reference)
+        ]
         return list(map(combine, first, second))
 
 
@@ -150,10 +170,11 @@ class TokenJudge(LLMJudge):
     def chat(reference: str, facts: Sequence[str], query: str | None) -> Chat:
         return prompts.judge_one(reference, facts[0], query)
 
-    def _ask(
+    async def _ask(
         self, reference: str, facts: Sequence[str], query: str | None, run: Run
-    ) -> list[Verdict | None]:
-        for choice in self._client.one_word(self.chat(reference, facts, query), run, reference):
+    ) -> list[VerdictProbabilities | None]:
+        chat = self.chat(reference, facts, query)
+        async for choice in self._client.one_word(chat, run, reference):
             if (verdict := read_verdict(choice)) is not None:
                 return [verdict]
         return [None]
@@ -168,10 +189,10 @@ class BatchJudge(LLMJudge):
     def chat(reference: str, facts: Sequence[str], query: str | None) -> Chat:
         return prompts.judge_many(reference, facts, query)
 
-    def _ask(
+    async def _ask(
         self, reference: str, facts: Sequence[str], query: str | None, run: Run
-    ) -> list[Verdict | None]:
-        verdicts: list[Verdict | None] = [None] * len(facts)
+    ) -> list[VerdictProbabilities | None]:
+        verdicts: list[VerdictProbabilities | None] = [None] * len(facts)
         rows = list(range(len(facts)))  # those that still lack a verdict
 
         def tries() -> Iterator[Chat]:
@@ -179,7 +200,7 @@ class BatchJudge(LLMJudge):
             if rows:
                 yield second_try(self.chat(reference, [facts[row] for row in rows], query))
 
-        for choice in self._client.answers(tries(), run, reference):
+        async for choice in self._client.answers(tries(), run, reference):
             for row, label in zip(rows, read_numbered(choice, len(rows)), strict=True):
                 verdicts[row] = read_label(label)
             rows = [row for row in rows if verdicts[row] is None]
@@ -202,7 +223,9 @@ def _break_near(text: str, position: int, slack: int) -> int:
     return position
 
 
-def combine(first: Verdict | None, second: Verdict | None) -> Verdict | None:
+def combine(
+    first: VerdictProbabilities | None, second: VerdictProbabilities | None
+) -> VerdictProbabilities | None:
     """What a reference says is the most that any window says. An unread one might say anything."""
     if first is None or second is None:
         return None

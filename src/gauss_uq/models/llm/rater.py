@@ -3,13 +3,16 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 from gauss_uq.models.llm import prompts
+from gauss_uq.models.llm.blocking import run_blocking
+from gauss_uq.models.llm.caching import load, model_key, store
 from gauss_uq.models.llm.client import ChatClient
+from gauss_uq.models.llm.concurrency import map_concurrently
 from gauss_uq.models.llm.failures import ContextOverflowError
-from gauss_uq.models.llm.reading import read_doubt, read_rating
-from gauss_uq.models.llm.waiting import in_parallel
+from gauss_uq.models.llm.parsing import read_doubt, read_rating
 from gauss_uq.run import Run
 
 RATING_PROMPTS = {"dis_single": prompts.true_or_false, "dis_rating": prompts.rating}
@@ -30,21 +33,22 @@ class LLMRater:
     ) -> list[float | None]:
         """The answering model's own uncertainty about each fact; None where it gave none."""
         distinct = list(dict.fromkeys(facts))
-        scores = in_parallel(
-            lambda fact: self._rate(baseline, fact, query, run), distinct, self._client.threads
+        work = partial(self._rate, baseline, query=query, run=run)
+        scores = run_blocking(
+            run, lambda: map_concurrently(work, distinct, self._client.concurrency)
         )
         by_fact = dict(zip(distinct, scores, strict=True))
         return [by_fact[fact] for fact in facts]
 
-    def _rate(self, baseline: str, fact: str, query: str | None, run: Run) -> float | None:
+    async def _rate(self, baseline: str, fact: str, query: str | None, run: Run) -> float | None:
         chat = RATING_PROMPTS[baseline](fact, query)
-        key = self._client.key(baseline, run, chat.messages[0].text)
-        if (stored := run.cache.get_many([key])[0]) is not None:
+        key = model_key(baseline, await self._client.model_name(run), chat.messages[0].text)
+        if (stored := (await load(run, [key]))[0]) is not None:
             return float(stored)
         with suppress(ContextOverflowError):
-            for choice in self._client.one_word(chat, run):
+            async for choice in self._client.one_word(chat, run):
                 if (score := _READERS[baseline](choice)) is not None:
-                    run.cache.set_many({key: json.dumps(score).encode()})
+                    await store(run, {key: json.dumps(score).encode()})
                     return score
                 if chat.logprobs and choice.text and not choice.tokens:
                     break  # the server has no log-probabilities

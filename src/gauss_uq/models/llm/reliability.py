@@ -1,17 +1,18 @@
 """Try a judge on pairs whose verdicts are plain."""
 
 import math
-import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
+import anyio
 import numpy as np
 from numpy.typing import NDArray
 
-from gauss_uq.models.llm.waiting import holding
 from gauss_uq.run import Run
 
-Judging = Callable[[Sequence[str], Sequence[str], str | None, Run], NDArray[np.float64]]
+JudgeFunction = Callable[
+    [Sequence[str], Sequence[str], str | None, Run], Awaitable[NDArray[np.float64]]
+]
 
 # Made up, so that only the text can tell; and mixed, so that no fixed pattern of replies passes.
 _REFERENCE = (
@@ -29,33 +30,26 @@ _CLAIMS = {
 _RECHECK_SECONDS = 600.0  # a failure may have been one bad reply
 
 
-class Reliability:
+class ReliabilityCheck:
     """Remembers each model's outcome."""
 
     def __init__(self) -> None:
         self._outcomes: dict[str, tuple[bool, float]] = {}
-        self._lock = threading.Lock()
+        self._lock = anyio.Lock()
 
-    def check(self, model: str, judge: Judging, run: Run) -> bool:
-        with holding(self._lock, run):
+    async def check(self, model: str, judge: JudgeFunction) -> bool:
+        async with self._lock:
             passed, valid_until = self._outcomes.get(model, (False, -math.inf))
             if time.monotonic() >= valid_until:
-                passed = _passes(judge, run)
+                passed = await _passes(judge)
                 valid_until = math.inf if passed else time.monotonic() + _RECHECK_SECONDS
                 self._outcomes[model] = passed, valid_until
             return passed
 
 
-def _passes(judge: Judging, run: Run) -> bool:
-    def follows_run() -> bool:
-        run.check()
-        return False
-
-    unbilled = Run(is_canceled=follows_run)
-    try:
-        verdicts = judge(list(_CLAIMS), [_REFERENCE], None, unbilled)[:, 0]
-    finally:
-        unbilled.abandon()
+async def _passes(judge: JudgeFunction) -> bool:
+    unbilled = Run()  # the caller's cancel scope still holds
+    verdicts = (await judge(list(_CLAIMS), [_REFERENCE], None, unbilled))[:, 0]
     labels = np.array(list(_CLAIMS.values()))
     support, contradiction = verdicts.T  # a missing verdict is NaN, and fails every comparison
     return bool(

@@ -5,17 +5,14 @@ import itertools
 import logging
 import random
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal, TypeVar
 
-import httpx
-from pydantic import SecretStr
+import anyio
 
 from gauss_uq.errors import LLMError
 from gauss_uq.models.llm.failures import CallError, UnansweredError
-from gauss_uq.models.llm.server import Server
-from gauss_uq.models.llm.waiting import sleep
+from gauss_uq.models.llm.server import Replica, Server
 from gauss_uq.run import Run
 from gauss_uq.settings import env_name
 from gauss_uq.settings.llm import LLMSettings, Role
@@ -25,33 +22,15 @@ ResultT = TypeVar("ResultT")
 logger = logging.getLogger(__name__)
 
 _BUSY = (429, 503)
-_PATIENCE = 5  # times the usual retries, at most, for a busy server
+_BUSY_RETRY_FACTOR = 5  # times the usual retries, at most, for a busy server
 _AVOID_SECONDS = 10.0
 _LONGEST_BACKOFF_SECONDS = 30.0
 _LONGEST_PAUSE_SECONDS = 120.0
 
 
-@dataclass(frozen=True)
-class Replica:
-    """A server, with one role's credentials for it."""
-
-    server: Server
-    credentials: SecretStr | None
-
-    def send(
-        self,
-        path: str,
-        body: Mapping[str, object] | None,
-        read: Callable[[httpx.Response], ResultT],
-        run: Run,
-        timeout: float,
-    ) -> ResultT:
-        return self.server.send(
-            path, body, read, credentials=self.credentials, run=run, timeout=timeout
-        )
-
-
 class Replicas:
+    """A role's servers, with load balancing, failover and retries."""
+
     def __init__(self, role: Role, replicas: Sequence[Replica], settings: LLMSettings) -> None:
         self.role = role
         self.settings = settings
@@ -59,13 +38,17 @@ class Replicas:
         self._turns = itertools.count()
         self._last_answer = 0.0
 
-    def call(
-        self, attempt: Callable[[Replica], ResultT], run: Run, affinity: str | None = None
+    async def call(
+        self,
+        attempt: Callable[[Replica], Awaitable[ResultT]],
+        run: Run,
+        affinity: str | None = None,
     ) -> ResultT:
         """Try replicas until one answers, backing off once all have been tried.
 
         Args:
-            affinity: Calls that share it go to one replica, while that one is well.
+            attempt: Sends the call to one replica, and raises CallError if that fails.
+            affinity: Calls that share it go to one replica, while that one is healthy.
 
         Raises:
             CallError: The request itself is at fault, so no replica would take it.
@@ -78,25 +61,25 @@ class Replicas:
             retry += 1
             replica = min(candidates, key=_readiness)
             try:
-                result = attempt(replica)
+                result = await attempt(replica)
             except CallError as failure:
                 if failure.kind not in ("transient", "refused"):
                     raise
-                logger.warning("The %s's LLM at %s %s.", *self._facts(replica, failure))
+                logger.warning("The %s's LLM at %s %s.", *self._log_fields(replica, failure))
                 candidates.remove(replica)
                 if _note_failure(replica.server, failure, run):
                     candidates.append(replica)
                 # A server that is only busy still answers other calls: wait our turn.
                 if failure.status in _BUSY and replica.server.last_answer > last_failure:
-                    allowed = min(allowed + 1, _PATIENCE * self.settings.llm_retries)
+                    allowed = min(allowed + 1, _BUSY_RETRY_FACTOR * self.settings.llm_retries)
                 last_failure = time.monotonic()
                 if not candidates or retry >= allowed:
-                    is_alone = failure.status == 500 and self._last_answer > started
-                    error = UnansweredError if is_alone else LLMError
+                    others_succeed = failure.status == 500 and self._last_answer > started
+                    error = UnansweredError if others_succeed else LLMError
                     raise error(self._describe(replica, failure)) from None
                 run.count(llm_retries=1)
                 if retry >= 0 and failure.retry_after is None:
-                    sleep(self._backoff(retry), run)
+                    await anyio.sleep(self._backoff(retry))
             else:
                 self._last_answer = replica.server.last_answer = time.monotonic()
                 replica.server.avoid_until = 0.0
@@ -107,7 +90,7 @@ class Replicas:
         if affinity is None:
             turn = next(self._turns) % len(self.members)
             in_turn = self.members[turn:] + self.members[:turn]
-            return sorted(in_turn, key=lambda replica: replica.server.slots.load)
+            return sorted(in_turn, key=lambda replica: replica.server.load)
         # Rendezvous hashing: every worker agrees, and a lost replica moves only its own share.
         return sorted(
             self.members,
@@ -124,7 +107,7 @@ class Replicas:
         delay = self.settings.llm_retry_delay * 2.0 ** min(retry, 16)
         return min(delay, _LONGEST_BACKOFF_SECONDS) * random.uniform(0.5, 1.0)
 
-    def _facts(self, replica: Replica, failure: CallError) -> tuple[str, str, str]:
+    def _log_fields(self, replica: Replica, failure: CallError) -> tuple[str, str, str]:
         return self.role, replica.server.address, failure.cause
 
     def _describe(self, replica: Replica, failure: CallError) -> str:
@@ -140,7 +123,7 @@ class Replicas:
             remedy = f"Raise {env_name('llm_timeout')}, or lower {env_name('llm_concurrency')}."
         else:
             remedy = f"Check that it is running, and {self.setting('url')}."
-        return "The {}'s LLM at {} {}. ".format(*self._facts(replica, failure)) + remedy
+        return "The {}'s LLM at {} {}. ".format(*self._log_fields(replica, failure)) + remedy
 
 
 def _readiness(replica: Replica) -> tuple[float, bool]:

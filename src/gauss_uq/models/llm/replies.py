@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
 import httpx
+from httpx_sse import EventSource
 from pydantic import BaseModel, ValidationError
 
 from gauss_uq.models.llm.failures import CallError, read_error
@@ -15,20 +15,20 @@ from gauss_uq.models.llm.tokens import likely_tokens_in
 from gauss_uq.text import strip_thinking
 
 
-class Alternative(BaseModel):
+class TopLogprob(BaseModel):
     token: str
     logprob: float | None = None
 
 
-class Token(Alternative):
-    top_logprobs: list[Alternative] | None = None
+class TokenLogprobs(TopLogprob):
+    top_logprobs: list[TopLogprob] | None = None
 
 
-class _Logprobs(BaseModel):
-    content: list[Token] | None = None
+class _LogprobsBody(BaseModel):
+    content: list[TokenLogprobs] | None = None
 
 
-class _Message(BaseModel):
+class _MessageBody(BaseModel):
     content: str | list[dict[str, Any]] | None = None
     refusal: str | None = None
     reasoning: str | None = None
@@ -41,22 +41,22 @@ class _Message(BaseModel):
         return self.content or self.refusal or ""
 
 
-class _Part(BaseModel):
+class _ChoiceBody(BaseModel):
     index: int | None = None
-    message: _Message | None = None
-    delta: _Message | None = None
-    logprobs: _Logprobs | None = None
+    message: _MessageBody | None = None
+    delta: _MessageBody | None = None
+    logprobs: _LogprobsBody | None = None
     finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
+class _UsageBody(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
-class _Completion(BaseModel):
-    choices: list[_Part] | None = None
-    usage: _Usage | None = None
+class _CompletionBody(BaseModel):
+    choices: list[_ChoiceBody] | None = None
+    usage: _UsageBody | None = None
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Choice:
     index: int = 0
     content: str = ""
     reasoning: str = ""
-    tokens: list[Token] = field(default_factory=list)
+    tokens: list[TokenLogprobs] = field(default_factory=list)
     finish_reason: str | None = None
     ignored: tuple[str, ...] = ()
     may_be_thinking: bool = False
@@ -97,8 +97,8 @@ class Choice:
         return self.finish_reason == "length" and (self.thought or not self.content)
 
 
-class Reply:
-    """Collects one attempt's choices. `on_choice` hears of each as soon as it can be trusted."""
+class CompletionReader:
+    """Collects one attempt's choices. `on_choice` gets each once it is known to be usable."""
 
     def __init__(self, ignored: tuple[str, ...], on_choice: Callable[[Choice], None]) -> None:
         self.finished: list[Choice] = []
@@ -108,7 +108,7 @@ class Reply:
         self._choices: dict[int, Choice] = {}
         self._ignored = ignored
         self._on_choice = on_choice
-        self._announced = 0
+        self._delivered = 0
 
     @property
     def has_begun(self) -> bool:
@@ -127,11 +127,11 @@ class Reply:
         choices = list(self._choices.values())
         return sum(likely_tokens_in(choice.content + choice.reasoning) for choice in choices)
 
-    def read(self, response: httpx.Response) -> None:
+    async def read(self, response: httpx.Response) -> None:
         if "text/event-stream" in response.headers.get("content-type", ""):
-            self._read_stream(response)
+            await self._read_stream(response)
         else:
-            self._add(response.read())
+            self._add((await response.aread()).decode(errors="replace"))
             self._finish_all()
         if not self._choices:
             raise CallError("transient", "sent a reply that is no chat completion")
@@ -139,22 +139,22 @@ class Reply:
             raise CallError("transient", "dropped the connection")
         self.is_complete = True
 
-    def announce(self) -> None:
-        while self._announced < len(self.finished):
-            self._announced += 1
-            self._on_choice(self.finished[self._announced - 1])
+    def deliver(self) -> None:
+        while self._delivered < len(self.finished):
+            self._delivered += 1
+            self._on_choice(self.finished[self._delivered - 1])
 
-    def _read_stream(self, response: httpx.Response) -> None:
-        for data in _events(response):
-            if data == b"[DONE]":
+    async def _read_stream(self, response: httpx.Response) -> None:
+        async for event in EventSource(_with_final_blank_line(response)).aiter_sse():
+            if event.data.strip() == "[DONE]":
                 self._finish_all()
-                continue
-            self._add(data)
+            elif event.data.strip():
+                self._add(event.data)
             # Ollama, which ignores `n`, shows only in the closing usage that it cut the prompt.
             if len(self._choices) > 1:
-                self.announce()
+                self.deliver()
 
-    def _add(self, data: bytes) -> None:
+    def _add(self, data: str) -> None:
         completion = _parse(data)
         if completion.usage is not None:
             self.prompt_tokens = _positive(completion.usage.prompt_tokens)
@@ -165,7 +165,7 @@ class Reply:
             choice = self._choices.setdefault(index, Choice(index, ignored=self._ignored))
             if choice.finish_reason is not None:
                 continue
-            message = part.message or part.delta or _Message()
+            message = part.message or part.delta or _MessageBody()
             choice.content += message.text
             choice.reasoning += message.reasoning or message.reasoning_content or ""
             choice.tokens += (part.logprobs.content if part.logprobs else None) or []
@@ -190,27 +190,28 @@ def load_json(text: str) -> Any:
     return value
 
 
-def _parse(data: bytes) -> _Completion:
+def _parse(data: str) -> _CompletionBody:
     try:
-        document = load_json(data.decode(errors="replace"))
+        document = load_json(data)
         if isinstance(document, dict) and document.get("error"):
             # Once a stream has begun, an error can only come inside it.
             code = document["error"].get("code") if isinstance(document["error"], dict) else None
             status = code if isinstance(code, int) and 400 <= code < 600 else 500
-            raise read_error(status, data, httpx.Headers())
-        return _Completion.model_validate(document)
+            raise read_error(status, data.encode(), httpx.Headers())
+        return _CompletionBody.model_validate(document)
     except (ValueError, ValidationError, RecursionError):
         raise CallError("transient", "sent a reply that is no chat completion") from None
 
 
-def _events(response: httpx.Response) -> Iterator[bytes]:
-    # `iter_lines` would also split at U+2028 and its like, which may stand inside a sample.
-    rest = b""
-    for chunk in chain(response.iter_bytes(), [b"\n"]):  # the last line may lack its end
-        *lines, rest = (rest + chunk).split(b"\n")
-        for line in lines:
-            if line.startswith(b"data:") and (data := line[5:].strip()):
-                yield data
+def _with_final_blank_line(response: httpx.Response) -> httpx.Response:
+    """A server may not end its last event, and `EventSource` would then drop it."""
+
+    async def content() -> AsyncIterator[bytes]:
+        async for chunk in response.aiter_bytes():
+            yield chunk
+        yield b"\n\n"
+
+    return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=content())
 
 
 def _positive(count: int | None) -> int | None:

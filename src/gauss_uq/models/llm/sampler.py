@@ -3,18 +3,18 @@
 import json
 import math
 import queue
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from gauss_uq.errors import LLMError
+from gauss_uq.models.llm.blocking import run_in_background
 from gauss_uq.models.llm.client import ChatClient
+from gauss_uq.models.llm.concurrency import map_concurrently
 from gauss_uq.models.llm.dialect import Chat
 from gauss_uq.models.llm.failures import UnansweredError
 from gauss_uq.models.llm.replies import Choice
 from gauss_uq.models.llm.tokens import most_tokens
-from gauss_uq.models.llm.waiting import thread_pool
 from gauss_uq.models.protocols import Draw
 from gauss_uq.run import Run
 from gauss_uq.schema import Message, Sampling
@@ -23,19 +23,8 @@ from gauss_uq.schema.options import DEFAULT_MAX_TOKENS
 _DRAW_FORMAT = 1  # of the cache's entries; raising it drops samples that users paid for
 _SHORTEST_USEFUL_TOKENS = 64
 _GREEDY_BELOW = 1e-5  # vLLM refuses `n` > 1 under this temperature
-_TRIES = 2  # for a sample that comes back empty
 
-
-@dataclass(frozen=True)
-class _Arrived:
-    index: int
-    choice: Choice
-
-
-@dataclass(frozen=True)
-class _Ended:
-    indices: range
-    error: BaseException | None
+_Outcome = tuple[int, Choice | str]  # a draw's index, and its choice or why there is none
 
 
 class LLMSampler:
@@ -86,46 +75,25 @@ class LLMSampler:
             raise LLMError(f"No sample could be drawn. {failed[0].error}")
         yield from failed
 
-    def _fetch(
-        self, chat: Chat, indices: Sequence[int], run: Run
-    ) -> Iterator[tuple[int, Choice | str]]:
-        """Each index with its choice as it arrives, or with the reason that there is none."""
+    def _fetch(self, chat: Chat, indices: Sequence[int], run: Run) -> Iterator[_Outcome]:
+        """Each outcome as it arrives. Closing the iterator cancels the calls in flight."""
         if not indices:
             return
-        events: queue.SimpleQueue[_Arrived | _Ended] = queue.SimpleQueue()
-        pending = set(indices)
-        tries: Counter[int] = Counter()
-        groups = _groups(indices, self._width(chat, len(indices), run))
-        calls = len(groups)
-        with thread_pool(self._client.threads) as pool:
-            for group in groups:
-                pool.submit(self._call, chat, group, run, events)
-            while calls:
-                event = events.get()
-                if isinstance(event, _Arrived):
-                    if event.index in pending and event.choice.text:
-                        pending.remove(event.index)
-                        yield event.index, event.choice
-                    continue
-                calls -= 1
-                if event.error is not None and not isinstance(event.error, LLMError):
-                    raise event.error
-                is_group = len(event.indices) > 1
-                may_recover = event.error is None or (
-                    is_group and isinstance(event.error, UnansweredError)
-                )
-                for index in sorted(pending.intersection(event.indices)):
-                    tries[index] += 1
-                    if may_recover and tries[index] < _TRIES + is_group:
-                        calls += 1
-                        pool.submit(self._call, chat, range(index, index + 1), run, events)
-                    else:
-                        pending.remove(index)
-                        yield index, str(event.error or "The generator's LLM wrote no answer.")
+        outcomes: queue.SimpleQueue[_Outcome | None] = queue.SimpleQueue()
 
-    def _width(self, chat: Chat, count: int, run: Run) -> int:
+        async def draw_all() -> None:
+            groups = _groups(indices, await self._width(chat, len(indices), run))
+            work = partial(self._draw_group, chat, run=run, deliver=outcomes.put)
+            await map_concurrently(work, groups, self._client.concurrency)
+
+        with run_in_background(run, draw_all) as drawing:
+            drawing.add_done_callback(lambda _: outcomes.put(None))
+            yield from iter(outcomes.get, None)
+            drawing.result()
+
+    async def _width(self, chat: Chat, count: int, run: Run) -> int:
         """How many samples one call asks for."""
-        if chat.temperature < _GREEDY_BELOW or not self._client.takes_n(run):
+        if chat.temperature < _GREEDY_BELOW or not await self._client.takes_n(run):
             return 1
         width = math.ceil(count / self._client.replica_count)
         if run.max_llm_tokens is not None:  # a budget that one wide call could pass may still do
@@ -133,21 +101,38 @@ class LLMSampler:
             return width if affordable >= count else 1
         return width
 
-    def _call(
-        self, chat: Chat, indices: range, run: Run, events: queue.SimpleQueue[_Arrived | _Ended]
+    async def _draw_group(
+        self,
+        chat: Chat,
+        indices: range,
+        run: Run,
+        deliver: Callable[[_Outcome], None],
+        may_retry: bool = True,
     ) -> None:
-        def announce(choice: Choice) -> None:
-            if 0 <= choice.index < len(indices):
-                events.put(_Arrived(indices[choice.index], choice))
+        """Draw `indices` in one call, then try each sample that is missing once more, alone."""
+        missing = dict(enumerate(indices))  # by the index of its choice
+
+        def on_choice(choice: Choice) -> None:
+            if choice.index in missing and choice.text:
+                deliver((missing.pop(choice.index), choice))
 
         # Choice i uses seed + i, so draw i has the same seed however the draws are grouped.
         seed = None if chat.seed is None else chat.seed + indices.start
+        reason = "The generator's LLM wrote no answer."
         try:
-            self._client.complete(replace(chat, n=len(indices), seed=seed), run, None, announce)
-        except BaseException as error:
-            events.put(_Ended(indices, error))
+            await self._client.complete(
+                replace(chat, n=len(indices), seed=seed), run, None, on_choice
+            )
+        except LLMError as error:
+            reason = str(error)
+            may_retry = len(indices) > 1 and isinstance(error, UnansweredError)
+        if may_retry:
+            retry = partial(self._draw_group, chat, run=run, deliver=deliver, may_retry=False)
+            alone = _groups(list(missing.values()), 1)
+            await map_concurrently(retry, alone, self._client.concurrency)
         else:
-            events.put(_Ended(indices, None))
+            for index in missing.values():
+                deliver((index, reason))
 
 
 def _groups(indices: Sequence[int], width: int) -> list[range]:

@@ -1,25 +1,24 @@
-"""One replica: its address, its connections, its slots and its health."""
+"""One LLM server: its URL, its limit on calls in flight, and one request to it."""
 
 import base64
-import functools
 import re
 import ssl
-import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
+import anyio
 import httpx
 from pydantic import SecretStr
 
-from gauss_uq.models.llm.connection import Connection
-from gauss_uq.models.llm.slots import Slots
-from gauss_uq.models.llm.waiting import sleep
+from gauss_uq.models.llm.failures import CallError, read_error, read_transport_error
+from gauss_uq.models.llm.pool import ConnectionPool
 from gauss_uq.run import Run
 
 ResultT = TypeVar("ResultT")
-
-_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
 def api_root(url: str) -> httpx.URL:
@@ -42,65 +41,80 @@ def authorization(url: str, key: SecretStr | None) -> SecretStr | None:
     return SecretStr(f"Basic {base64.b64encode(credentials).decode()}")
 
 
-@functools.cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()  # loading the certificates takes too long to repeat
-
-
 class Server:
-    """Shared by every role and job that uses the same URL."""
+    """A server's load and health, shared by every role and run that uses its URL."""
 
     def __init__(self, root: httpx.URL, concurrency: int) -> None:
         self.root = root
         self.address = root.netloc.decode()
-        self.slots = Slots(concurrency)
+        self.load = 0  # calls in flight or waiting
         self.last_answer = 0.0
         self.avoid_until = 0.0  # it failed lately: prefer another replica
         self.pause_until = 0.0  # it sent `Retry-After`: send nothing
-        self._idle: list[Connection] = []
-        self._is_closed = False
-        self._lock = threading.Lock()
+        self._limiter = anyio.CapacityLimiter(concurrency)
+        self._run_locks: WeakKeyDictionary[Run, anyio.Lock] = WeakKeyDictionary()
 
-    def send(
+    @asynccontextmanager
+    async def slot(self, run: Run) -> AsyncIterator[None]:
+        """Wait until the server may be sent another call, and count the block as that call."""
+        call = object()
+        self.load += 1
+        try:
+            # Only one call of each run queues at the limiter, so runs take turns.
+            async with self._run_locks.setdefault(run, anyio.Lock()):
+                await self._limiter.acquire_on_behalf_of(call)
+            try:
+                await anyio.sleep(max(self.pause_until - time.monotonic(), 0))
+                run.check()
+                yield
+            finally:
+                self._limiter.release_on_behalf_of(call)
+        finally:
+            self.load -= 1
+
+
+@dataclass(frozen=True)
+class Replica:
+    """A server, with one role's credentials for it."""
+
+    server: Server
+    credentials: SecretStr | None
+    pool: ConnectionPool
+
+    def request(self, path: str, body: Mapping[str, object] | None) -> httpx.Request:
+        """A POST of `body` as JSON, or a GET without one, to `path` under the API's root."""
+        headers = {"User-Agent": "gauss-uq"}
+        if self.credentials:
+            headers["Authorization"] = self.credentials.get_secret_value()
+        url = self.server.root.copy_with(path=self.server.root.path + path)
+        return httpx.Request("GET" if body is None else "POST", url, json=body, headers=headers)
+
+    async def send(
         self,
         path: str,
         body: Mapping[str, object] | None,
-        read: Callable[[httpx.Response], ResultT],
-        *,
-        credentials: SecretStr | None,
+        read: Callable[[httpx.Response], Awaitable[ResultT]],
         run: Run,
         timeout: float,
     ) -> ResultT:
-        """POST `body`, or GET without one, as soon as the server has room."""
-        request = httpx.Request(
-            "GET" if body is None else "POST",
-            self.root.copy_with(path=self.root.path + path),
-            json=body,
-            headers={"User-Agent": "gauss-uq"},
-        )
-        if credentials:
-            request.headers["Authorization"] = credentials.get_secret_value()
-        with self.slots.hold(run):
-            sleep(self.pause_until - time.monotonic(), run)
-            connection = self._take()
+        """Send one request when the server has room, and return what `read` makes of the response.
+
+        Args:
+            read: Gets a successful response whose body is still streaming.
+            timeout: Seconds for the whole call, without the wait for room.
+
+        Raises:
+            CallError: The status is no success, the connection failed, or the time ran out.
+        """
+        async with self.server.slot(run):
             try:
-                return connection.send(request, read, run, timeout)
-            finally:
-                if not connection.is_cut:
-                    with self._lock:
-                        self._idle.append(connection)
-                if self._is_closed:  # while this call was in flight
-                    self.close()
-
-    def close(self) -> None:
-        self._is_closed = True
-        with self._lock:
-            while self._idle:
-                self._idle.pop().close()
-
-    def _take(self) -> Connection:
-        with self._lock:
-            if self._idle:
-                return self._idle.pop()
-            tls = _tls()
-        return Connection(tls, use_proxy=not _LOOPBACK.fullmatch(self.root.host))
+                with anyio.fail_after(timeout):
+                    async with self.pool.stream(self.request(path, body)) as response:
+                        if response.is_success:
+                            return await read(response)
+                        content = await response.aread()
+                        raise read_error(response.status_code, content, response.headers)
+            except TimeoutError:
+                raise CallError("transient", f"gave no full reply in {timeout:g} s") from None
+            except (httpx.HTTPError, ssl.SSLError) as error:  # httpx lets TLS read errors through
+                raise read_transport_error(error) from None

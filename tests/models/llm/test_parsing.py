@@ -3,20 +3,21 @@
 import json
 import re
 
+import anyio
 import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gauss_uq.models.llm import prompts, quote
-from gauss_uq.models.llm.reading import (
+from gauss_uq.models.llm.parsing import (
     read_doubt,
     read_label,
     read_numbered,
     read_rating,
     read_verdict,
 )
-from gauss_uq.models.llm.replies import Alternative, Choice, Reply, Token
+from gauss_uq.models.llm.replies import Choice, CompletionReader, TokenLogprobs, TopLogprob
 
 SCRAPS = ['"', "\\", "\n", "<|im_end|>", "[INST]", "\u2028", "é", "{", "}", "[", "]", ":", " ", "1"]
 WORDS = ["Yes", "No", "Unknown", "supported", "True", "**", "10", "."]
@@ -56,8 +57,8 @@ def test_thinking_never_decides_a_verdict(thinking):
 
 @given(st.sampled_from(WORDS[:3]), st.dictionaries(st.sampled_from(WORDS), st.floats()))
 def test_any_log_probabilities_give_a_distribution(word, logprobs):
-    listed = [Alternative(token=token, logprob=value) for token, value in logprobs.items()]
-    choice = Choice(content=word, tokens=[Token(token=word, top_logprobs=listed)])
+    listed = [TopLogprob(token=token, logprob=value) for token, value in logprobs.items()]
+    choice = Choice(content=word, tokens=[TokenLogprobs(token=word, top_logprobs=listed)])
     support, contradiction = read_verdict(choice)
     assert min(support, contradiction) >= 0
     assert support + contradiction <= 1 + 1e-9
@@ -87,6 +88,6 @@ def test_one_sentence_may_be_named_as_in_the_prompt():
 def test_a_stream_may_end_without_a_line_end_and_call_a_cut_max_tokens():
     event = {"choices": [{"delta": {"content": "It was"}, "finish_reason": "max_tokens"}]}
     headers = {"content-type": "text/event-stream"}
-    reply = Reply((), lambda choice: None)
-    reply.read(httpx.Response(200, headers=headers, text=f"data: {json.dumps(event)}"))
+    reply = CompletionReader((), lambda choice: None)
+    anyio.run(reply.read, httpx.Response(200, headers=headers, text=f"data: {json.dumps(event)}"))
     assert [(choice.text, choice.truncated) for choice in reply.finished] == [("It was", True)]

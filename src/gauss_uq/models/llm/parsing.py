@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from gauss_uq.models.llm.replies import Choice, Token, load_json
+from gauss_uq.models.llm.replies import Choice, TokenLogprobs, load_json
 
-Verdict = tuple[float, float]  # the probabilities of support and of contradiction
+VerdictProbabilities = tuple[float, float]  # of support and of contradiction
 
-SUPPORTED: Verdict = (1.0, 0.0)
-CONTRADICTED: Verdict = (0.0, 1.0)
-NOT_MENTIONED: Verdict = (0.0, 0.0)
+SUPPORTED: VerdictProbabilities = (1.0, 0.0)
+CONTRADICTED: VerdictProbabilities = (0.0, 1.0)
+NOT_MENTIONED: VerdictProbabilities = (0.0, 0.0)
 
 _VERDICTS = {
     **dict.fromkeys(("yes", "supported"), SUPPORTED),
@@ -36,12 +36,12 @@ _RATING = re.compile(
 )
 
 
-def read_verdict(choice: Choice) -> Verdict | None:
+def read_verdict(choice: Choice) -> VerdictProbabilities | None:
     """The judge's word, weighed by its log-probabilities if the server sent them."""
     word = _first_word(choice)
     if word not in _VERDICTS:
         return None
-    mass: dict[Verdict, float] = defaultdict(float)
+    mass: dict[VerdictProbabilities, float] = defaultdict(float)
     for other, probability in _first_word_odds(choice, word).items():
         if other in _VERDICTS:
             mass[_VERDICTS[other]] += probability
@@ -51,7 +51,7 @@ def read_verdict(choice: Choice) -> Verdict | None:
     return mass[SUPPORTED] / total, mass[CONTRADICTED] / total
 
 
-def read_label(label: object) -> Verdict | None:
+def read_label(label: object) -> VerdictProbabilities | None:
     """One entry of a batch reply."""
     if isinstance(label, dict):
         label = label.get("verdict")
@@ -132,7 +132,7 @@ def _first_word_odds(choice: Choice, word: str) -> Mapping[str, float]:
     return odds
 
 
-def _first_word_token(choice: Choice) -> Token | None:
+def _first_word_token(choice: Choice) -> TokenLogprobs | None:
     """Log-probabilities cover the thinking too, so the answer is looked for from the end."""
     match = _FIRST_WORD.match(choice.text)
     start = "".join(token.token for token in choice.tokens).rfind(choice.text)

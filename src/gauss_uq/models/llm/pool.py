@@ -1,0 +1,69 @@
+"""The one `httpx.AsyncClient` behind every LLM call."""
+
+import functools
+import re
+import ssl
+from collections.abc import AsyncIterator, Iterable
+from contextlib import aclosing, asynccontextmanager
+from urllib.parse import urlsplit
+
+import anyio
+import httpx
+
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+_TIMEOUT = httpx.Timeout(None, connect=5.0)  # httpx times each read; callers time the whole call
+_LIMITS = httpx.Limits(
+    max_connections=None,  # each `Server` has its own limit
+    max_keepalive_connections=16,
+    keepalive_expiry=4.0,  # uvicorn, and so vLLM, closes an idle connection after 5 s
+)
+
+
+class ConnectionPool:
+    """Connections to the servers at `urls`. The client is made by the first request."""
+
+    def __init__(self, urls: Iterable[str]) -> None:
+        self._hosts = {urlsplit(url).hostname or "" for url in urls}
+        self._client: httpx.AsyncClient | None = None
+        self._in_flight = 0
+        self._is_closed = False
+
+    @asynccontextmanager
+    async def stream(self, request: httpx.Request) -> AsyncIterator[httpx.Response]:
+        """The response, whatever its status, with the body unread.
+
+        Leaving the block early closes the connection, which tells the server to stop generating.
+        """
+        self._client = self._client or self._new_client()
+        self._in_flight += 1
+        try:
+            async with aclosing(await self._client.send(request, stream=True)) as response:
+                yield response
+        finally:
+            self._in_flight -= 1
+            if self._is_closed:
+                await self.aclose()
+
+    async def aclose(self) -> None:
+        """Close the connections, now or when the last request in flight ends."""
+        self._is_closed = True
+        if self._client is not None and not self._in_flight:
+            client, self._client = self._client, None
+            with anyio.CancelScope(shield=True):
+                await client.aclose()
+
+    def _new_client(self) -> httpx.AsyncClient:
+        # A proxy in the environment can't reach a server on this machine.
+        local = set(filter(_LOOPBACK.fullmatch, self._hosts))
+        return httpx.AsyncClient(
+            verify=_tls(),
+            timeout=_TIMEOUT,
+            limits=_LIMITS,
+            trust_env=local != self._hosts,
+            mounts={str(httpx.URL(scheme="all", host=host)): None for host in local},
+        )
+
+
+@functools.cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()  # loading the certificates takes too long to repeat
