@@ -10,7 +10,7 @@ import re
 import socket
 import ssl
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
@@ -57,8 +57,8 @@ class CallError(Exception):
     cause: str
     status: int | None = None
     retry_after: float | None = None
-    server_message: str = ""
-    param: str | None = None
+    server_message: str = field(default="", repr=False)
+    param: str | None = field(default=None, repr=False)
 
 
 def read_error(status: int, body: bytes, headers: httpx.Headers) -> CallError:

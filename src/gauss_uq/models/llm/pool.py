@@ -14,7 +14,7 @@ _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _TIMEOUT = httpx.Timeout(None, connect=5.0)  # httpx times each read; callers time the whole call
 _LIMITS = httpx.Limits(
     max_connections=None,  # each `Server` has its own limit
-    max_keepalive_connections=16,
+    max_keepalive_connections=16,  # httpcore checks every idle connection on every request
     keepalive_expiry=4.0,  # uvicorn, and so vLLM, closes an idle connection after 5 s
 )
 

@@ -56,6 +56,7 @@ class Replicas:
         """
         started = last_failure = time.monotonic()
         candidates = self._ranked(affinity)
+        # `retry` is at most 0 while each replica gets its first try.
         retry, allowed = -len(candidates), self.settings.llm_retries
         while True:
             retry += 1
@@ -69,7 +70,7 @@ class Replicas:
                 candidates.remove(replica)
                 if _note_failure(replica.server, failure, run):
                     candidates.append(replica)
-                # A server that is only busy still answers other calls: wait our turn.
+                # A server that is only busy still answers other calls, so it gets more retries.
                 if failure.status in _BUSY and replica.server.last_answer > last_failure:
                     allowed = min(allowed + 1, _BUSY_RETRY_FACTOR * self.settings.llm_retries)
                 last_failure = time.monotonic()
