@@ -23,7 +23,7 @@ from scipy.optimize import minimize
 from gauss_uq import Scorer
 from gauss_uq.evaluation.disk_cache import DiskCache
 from gauss_uq.method.aggregation import fact_features
-from gauss_uq.method.fitted import WEIGHTS_FILE
+from gauss_uq.method.fitted import WEIGHTS_FILE, fitted_weights
 from gauss_uq.run import Run
 
 PLANTED = [Path(__file__).with_name(name) for name in ("chat.jsonl", "faults.jsonl")]
@@ -129,7 +129,7 @@ def main() -> None:
         sets = {name: batches(collect(args.data, scorer, cache, name)) for name in names}
     weights = fit(sets)
     weights["risk"] = fit_risk(fact_logits_of(sets["planted"], weights))
-    WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
+    WEIGHTS_FILE.write_text(json.dumps(fitted_weights() | weights, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -33,6 +33,24 @@ class NoCache:
         pass
 
 
+class RunCache:
+    """Holds all of one run's work in front of another cache, which may forget it or be off."""
+
+    def __init__(self, shared: Cache) -> None:
+        self._shared = shared
+        self._held: dict[str, bytes] = {}
+
+    def get_many(self, keys: Sequence[str]) -> list[bytes | None]:
+        if missing := [key for key in keys if key not in self._held]:
+            found = zip(missing, self._shared.get_many(missing), strict=True)
+            self._held.update({key: value for key, value in found if value is not None})
+        return [self._held.get(key) for key in keys]
+
+    def set_many(self, entries: Mapping[str, bytes]) -> None:
+        self._held.update(entries)
+        self._shared.set_many(entries)
+
+
 class MemoryCache:
     """Keeps the most recently used entries in this process."""
 

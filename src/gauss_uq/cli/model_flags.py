@@ -105,6 +105,9 @@ class ModelFlags:
     convergence: Annotated[
         bool | None, typer.Option("--convergence", help="Report how scores settle with samples.")
     ] = None
+    adaptive: Annotated[
+        bool | None, typer.Option("--adaptive", help="Stop sampling once the verdicts settle.")
+    ] = None
     preset: Annotated[Literal["paper"] | None, _flag("The paper's settings.")] = None
 
     @property

@@ -30,7 +30,7 @@ _STRUCTURES = {
 }
 _WORD_LISTS = {"labels", "annotation", "include", "baselines", "documents_from"}
 _WORDS = {"rule", "preset", "method", "decompose", "judge", "structure", "anchor"}
-_FLAGS = {"cache", "convergence"}
+_FLAGS = {"adaptive", "cache", "convergence"}
 _INTEGERS = {"n_samples", "seed", "max_tokens", "max_llm_tokens", "scoring_version"}
 _SHARES = {"max_uncertainty", "error_rate", "alpha", "smoothing", "similarity_weight", "top_p"}
 _NUMBERS = _INTEGERS | _SHARES | {"top_k_percent", "temperature"}

@@ -12,17 +12,20 @@ DELTA = 0.05
 _RESAMPLES = 1_000
 
 
-def interval(by_reference: Floats, ceiling: float) -> tuple[float, float] | None:
+def interval(by_reference: Floats, ceiling: float, looks: int = 1) -> tuple[float, float] | None:
     """A 95% Student-t interval for the mean of `by_reference`, shape (R,). None if R = 1.
 
-    mean ± t(0.975, R − 1) · standard deviation / √R, clipped to [0, ceiling]
+        mean ± t(1 − 0.025 / looks, R − 1) · standard deviation / √R, clipped to [0, ceiling]
+
+    `looks` is the number of rounds at which sampling could have stopped. Sharing the 5% among
+    them (Bonferroni) keeps the interval valid under any stopping rule.
     """
     count = len(by_reference)
     if count < 2:
         return None
     mean = float(mean_over_references(by_reference))
     error = float(np.sort(by_reference).std(ddof=1)) / math.sqrt(count)
-    half_width = float(stdtrit(count - 1, 1 - DELTA / 2)) * error
+    half_width = float(stdtrit(count - 1, 1 - DELTA / 2 / looks)) * error
     return max(mean - half_width, 0.0), min(mean + half_width, ceiling)
 
 

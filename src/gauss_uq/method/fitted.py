@@ -1,4 +1,4 @@
-"""The fitted weights of scoring version 2. `benchmarks/fit_weights.py` writes them."""
+"""The fitted weights of scoring version 2. `fit_weights.py` and `fit_stopping.py` write them."""
 
 import json
 from functools import cache
@@ -11,5 +11,5 @@ Coefficients = dict[str, float]
 
 @cache
 def fitted_weights() -> dict[str, Coefficients]:
-    """The coefficients of `support`, `contradiction`, `fact` and `risk`."""
+    """The coefficients of `support`, `contradiction`, `fact`, `risk`, `crossing` and `stopping`."""
     return dict(json.loads(WEIGHTS_FILE.read_bytes()))

@@ -77,6 +77,6 @@ class Sampler(Protocol):
     def name(self) -> str: ...
 
     def draw(
-        self, messages: Sequence[Message], sampling: Sampling, count: int, run: Run
+        self, messages: Sequence[Message], sampling: Sampling, count: int, run: Run, first: int = 0
     ) -> Iterator[Draw]:
-        """Yield draws 0 to count - 1, each as it arrives. Raises LLMError if all of them fail."""
+        """Yield draws `first` to `count` - 1 as they come. Raises LLMError if all `count` fail."""

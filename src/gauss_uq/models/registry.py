@@ -13,6 +13,7 @@ from gauss_uq.models.protocols import Judge, PassageJudge
 from gauss_uq.run import Run
 from gauss_uq.schema import JudgeKind
 from gauss_uq.settings import Settings
+from gauss_uq.text import looks_english
 from gauss_uq.text.values import find_values
 
 _EARLY_CHECK_SECONDS = 20
@@ -58,6 +59,7 @@ class Models:
         """Load and check the default scoring version's local models now. Raises ModelError."""
         threading.Thread(target=self._check_judge_early, daemon=True).start()
         find_values("1 hour 5 min")  # loads the registry of units, which takes a second
+        looks_english("The model is warm.")  # loads the language model
         self.embedder.load()
         self.reader(self.settings.scoring_version).load()
 

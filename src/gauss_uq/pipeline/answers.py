@@ -97,22 +97,29 @@ def read_response(request: ScoreRequest, plan: Plan, run: Run) -> Answer | None:
     return _read(None, source, request, plan, run)
 
 
-def draw(request: ScoreRequest, plan: Plan, models: Models, run: Run) -> list[Answer]:
-    """The samples in their order: the request's own, or new ones from the generator."""
-    samples: dict[int, Answer] = {}
+def draw(
+    request: ScoreRequest, plan: Plan, models: Models, run: Run, earlier: Sequence[Answer] = ()
+) -> list[Answer]:
+    """The samples in their order: the request's own, or new ones from the generator.
+
+    Args:
+        earlier: Those of the rounds so far, which are kept as they are.
+    """
+    samples = dict(enumerate(earlier))
 
     def add(position: int, source: Sample, failure: str | None = None) -> None:
         samples[position] = _read(position, source, request, plan, run, failure)
         check_sample_facts(len(samples[position].claims), position, models.settings)
 
     if (sampling := plan.options.sampling) is None:
-        for position, source in enumerate(request.sample_objects):
-            add(position, source)
+        wanted = request.sample_objects[: plan.references + (request.response is None)]
+        for position in range(len(earlier), len(wanted)):
+            add(position, wanted[position])
     else:
         sampler = models.llms.sampler(sampling.model)
-        run.expect("sample", plan.draws)
+        run.expect("sample", plan.draws - len(earlier))
         with run.timed("sample"):
-            for drawn in sampler.draw(request.prompt, sampling, plan.draws, run):
+            for drawn in sampler.draw(request.prompt, sampling, plan.draws, run, len(earlier)):
                 failure = (drawn.error or "no reply") if drawn.text is None else None
                 add(drawn.index, Sample(text=_finished_text(drawn, run)), failure)
                 run.advance("sample")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from gauss_uq.method.aggregation import risk
 from gauss_uq.method.bounds import convergence_curve, interval
 from gauss_uq.method.scores import AnchorScores, Score, luq
+from gauss_uq.method.stopping import round_sizes
 from gauss_uq.pipeline.decide import let_documents_decide
 from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.pipeline.explain import explain_details, explain_facts, explain_gaps
@@ -46,12 +47,13 @@ def assess(
     judged, comparison = min(outcomes, key=_distance) if options.anchor == "medoid" else outcomes[0]
     score = None if comparison is None else comparison.scores[options.method]
     scores = _answer_scores(judged, comparison)
+    looks = len(round_sizes(evidence.requested)) if options.adaptive else 1
     result = Result(
         status=judged.status,
         method=options.method,
         uncertainty=scores[options.method],
         risk=None if comparison is None else risk(comparison.own_uncertainty),
-        interval=None if score is None else interval(score.by_reference, score.ceiling),
+        interval=None if score is None else interval(score.by_reference, score.ceiling, looks),
         scores=scores,
         response=judged.anchor.response,
         facts=explain_facts(judged, comparison),

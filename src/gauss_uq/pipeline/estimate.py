@@ -170,7 +170,6 @@ class _Estimator:
         ids = {str(each.id) for each in documents if each.id is not None}
         if response is None or cited_names(response, ids):
             reads += 1 + (len(documents) > 1) * min(len(documents), MOST_CITED)
-        reads *= 1 + self._plan.draws_on_demand  # with no cache, they are read again after drawing
         pairs = facts.parts * reads
         if self._plan.judge == "nli":
             return _Cost(

@@ -113,6 +113,8 @@ def _calibrate(result: Result, calibration: Calibration) -> None:
         for name, value in conditions_of(result)
         if None not in (value, fitted := getattr(calibration.conditions, name)) and value != fitted
     ]
+    if result.options.adaptive and result.sample_counts.requested:
+        differences.append("adaptive sampling, which it has no record of")
     if differences:
         message = (
             f"The calibration was fitted under other conditions ({'; '.join(differences)}), "

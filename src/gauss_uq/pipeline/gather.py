@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from gauss_uq.cache import RunCache
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.anchors import choose_anchors
@@ -23,6 +24,7 @@ from gauss_uq.pipeline.limits import check_judge_pairs, check_sample_facts
 from gauss_uq.pipeline.parallel import parallel_map, side_by_side
 from gauss_uq.pipeline.plan import Plan, configured_models, plan_request
 from gauss_uq.pipeline.retrieve import Embeddings, embed, vectors_of
+from gauss_uq.pipeline.rounds import has_settled, rounds_of
 from gauss_uq.pipeline.warnings import (
     warn_about_samples,
     warn_of_empty_documents,
@@ -43,6 +45,8 @@ def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
         GaussError: The request can't be met, a model failed, or the run was stopped.
     """
     plan = plan_request(request, models.settings, models.custom_judge_name)
+    if plan.options.adaptive or plan.draws_on_demand:
+        run.cache = RunCache(run.cache)  # a later pass mustn't pay again for an earlier one's work
     try:
         corpus = None if plan.documents is None else Corpus(plan.documents, models, run)
         if plan.draws_on_demand:
@@ -58,32 +62,69 @@ def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
 def _gather(
     request: ScoreRequest, plan: Plan, corpus: Corpus | None, models: Models, run: Run
 ) -> Evidence:
+    samples: list[Answer] = []
+    for so_far in rounds_of(plan):
+        response, samples = _answers(request, so_far, samples, models, run)
+        anchors = choose_anchors(response, samples, plan)
+        checked, embeddings = _check(request, anchors, samples, corpus, so_far, models, run)
+        is_last = so_far.references == plan.references
+        if is_last or all(has_settled(each, samples, plan.references) for each in checked):
+            break
+
+    # What follows doesn't bear on when to stop, so it is done once.
+    query, answers = request.question, samples if response is None else [response, *samples]
+    scored = [anchor for anchor, found in zip(anchors, checked, strict=True) if found.nodes]
+    graphs = _reference_nodes(_references(scored, samples), embeddings, plan, models, run)
+    # Any sample may turn out to be the medoid; otherwise the first anchor is the one reported.
+    for found in checked if plan.options.anchor == "medoid" else checked[:1]:
+        statements = found.nodes.statements if found.nodes else []
+        found.self_ratings = rate_own_facts(statements, request, plan, models, run)
+    luq_answers = _luq_answers(answers, bool(checked[0].nodes and samples), plan)
+    luq_verdicts = judge_for_luq(luq_answers, embeddings, query, plan, models, run)
+
+    warn_about_samples(response, samples, run)
+    warn_of_empty_documents(corpus, run)
+    warn_of_language(answers, corpus, plan, models, run)
+    warn_of_unscored_claims(anchors, checked, run)
+    return Evidence(
+        options=plan.options,
+        include=request.include,
+        models=_used_models(plan, models),
+        scoring_version=plan.options.scoring_version,
+        anchors=checked,
+        samples=[_sample_evidence(sample, graphs.get(sample.position)) for sample in samples],
+        requested=plan.references,
+        luq_verdicts=luq_verdicts,
+        warnings=run.warnings,
+        usage=run.usage,
+        timings=run.timings,
+    )
+
+
+def _check(
+    request: ScoreRequest,
+    anchors: Sequence[Answer],
+    samples: Sequence[Answer],
+    corpus: Corpus | None,
+    plan: Plan,
+    models: Models,
+    run: Run,
+) -> tuple[list[AnchorEvidence], Embeddings]:
+    """Find each anchor's facts, embed them and the samples, and check them."""
     query = request.question
 
-    # Draw.
-    response, samples = _answers(request, plan, models, run)
-    anchors = choose_anchors(response, samples, plan)
-    answers = samples if response is None else [response, *samples]
+    def facts_of(anchor: Answer) -> list[AnchorFact]:
+        found = find_facts(anchor, query, plan, models, run)
+        found = settle_pointers(found, anchor, samples, corpus, plan)
+        return add_code_facts(found, anchor, samples, corpus, models, run)
 
-    # Find the facts.
-    facts = parallel_map(lambda anchor: find_facts(anchor, query, plan, models, run), anchors, run)
-    facts = [
-        add_code_facts(
-            settle_pointers(found, anchor, samples, corpus, plan),
-            anchor,
-            samples,
-            corpus,
-            models,
-            run,
-        )
-        for found, anchor in zip(facts, anchors, strict=True)
-    ]
+    facts = parallel_map(facts_of, anchors, run)
     scored = [anchor for anchor, found in zip(anchors, facts, strict=True) if found]
-    references = [s for s in samples if s.sentences and any(a is not s for a in scored)]
-    luq_answers = answers if "luq" in plan.options.baselines and facts[0] and samples else []
+    references = _references(scored, samples)
+    answers = [*(anchor for anchor in anchors if anchor.position is None), *samples]
+    luq_answers = _luq_answers(answers, bool(facts[0] and samples), plan)
     _check_limits(facts, references, luq_answers, request, plan, models)
 
-    # Retrieve.
     embeddings = embed(
         chain(
             (fact.statement for found in facts for fact in found),
@@ -94,7 +135,6 @@ def _gather(
         run,
     )
 
-    # Check.
     def check_anchor(index: int) -> AnchorEvidence:
         anchor, found = anchors[index], facts[index]
         statements = [fact.statement for fact in found]
@@ -106,37 +146,22 @@ def _gather(
         evidence = _anchor_evidence(anchor, found, checked, nodes, query)
         if corpus and found:
             evidence.documents = check_documents(found, anchor, corpus, query, plan, models, run)
-        # Any sample may turn out to be the medoid; otherwise the first anchor is the one reported.
-        if index == 0 or plan.options.anchor == "medoid":
-            evidence.self_ratings = rate_own_facts(statements, request, plan, models, run)
         return evidence
 
-    anchor_evidence = parallel_map(check_anchor, range(len(anchors)), run)
-    graphs = _reference_nodes(references, embeddings, plan, models, run)
-    # LUQ comes last, since it asks for many verdicts that are in the cache by now.
-    luq_verdicts = judge_for_luq(luq_answers, embeddings, query, plan, models, run)
+    return parallel_map(check_anchor, range(len(anchors)), run), embeddings
 
-    warn_about_samples(response, samples, run)
-    warn_of_empty_documents(corpus, run)
-    warn_of_language(answers, corpus, plan, models, run)
-    warn_of_unscored_claims(anchors, anchor_evidence, run)
-    return Evidence(
-        options=plan.options,
-        include=request.include,
-        models=_used_models(plan, models),
-        scoring_version=plan.options.scoring_version,
-        anchors=anchor_evidence,
-        samples=[_sample_evidence(sample, graphs.get(sample.position)) for sample in samples],
-        requested=plan.references,
-        luq_verdicts=luq_verdicts,
-        warnings=run.warnings,
-        usage=run.usage,
-        timings=run.timings,
-    )
+
+def _references(scored: Sequence[Answer], samples: Sequence[Answer]) -> list[Answer]:
+    """The samples that one of the scored anchors is checked against."""
+    return [s for s in samples if s.sentences and any(anchor is not s for anchor in scored)]
+
+
+def _luq_answers(answers: list[Answer], is_scored: bool, plan: Plan) -> list[Answer]:
+    return answers if is_scored and "luq" in plan.options.baselines else []
 
 
 def _answers(
-    request: ScoreRequest, plan: Plan, models: Models, run: Run
+    request: ScoreRequest, plan: Plan, earlier: Sequence[Answer], models: Models, run: Run
 ) -> tuple[Answer | None, list[Answer]]:
     """The response and the samples. The response is decomposed while the samples are drawn."""
     query = request.question
@@ -145,7 +170,7 @@ def _answers(
         return sent, []  # with nothing to score, no sample is needed
     response, samples, _ = side_by_side(
         lambda: sent and decompose_anchor(sent, query, plan, models, run),
-        lambda: draw(request, plan, models, run),
+        lambda: draw(request, plan, models, run, earlier),
         lambda: warn_of_unreliable_judge(plan, models, run),
         run=run,
     )

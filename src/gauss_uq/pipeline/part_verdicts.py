@@ -1,22 +1,28 @@
 """Verdicts on the parts of a fact, and the fact's own from them. A fact is as good as its worst."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from gauss_uq.method.aggregation import FLAG_THRESHOLD, cap_part_support, fact_uncertainty
 from gauss_uq.method.arrays import Floats
 from gauss_uq.models.head import UNREAD, clashes_of, head_verdicts, overrule, pair_features
 from gauss_uq.models.local import NliJudge
+from gauss_uq.models.local.reader import LogProbabilities
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.marks import mark, mark_differences, mark_parts
 from gauss_uq.pipeline.retrieve import MatchedPart
 from gauss_uq.retrieval.counterparts import Counterpart
+from gauss_uq.retrieval.matches import Match
+from gauss_uq.retrieval.passages import Pair
+from gauss_uq.retrieval.representatives import Representatives, choose_representatives
 from gauss_uq.run import Run
 from gauss_uq.schema import Mark
 
 _SUPPORTED, _CONTRADICTED, _SILENT = (1.0, 0.0), (0.0, 1.0), (0.0, 0.0)
+_FLOOR = 1e-3  # so that one very sure reading doesn't outweigh the rest
 
 
 @dataclass(frozen=True)
@@ -36,11 +42,33 @@ class Verdicts:
 
 def read_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:
     """The reader's three probabilities for each match, alone and pooled: (parts, R, 2, 3)."""
-    pairs = [pair for part in parts for m in part.matches for pair in (m.pair, m.pooled)]
+    chosen: list[Representatives] = []
+
+    def pairs() -> Iterator[Pair]:  # lazily, so that the reader starts on the first parts
+        for part in parts:
+            chosen.append(choose_representatives(part.matches))
+            yield from (m.pooled for m in part.matches if m.pooled and m.pooled != m.pair)
+            yield from chosen[-1].pairs
+
     with run.timed("judge"):
-        readings = reader.read(filter(None, pairs), run)
-    flat = np.array([np.exp(readings[pair]) if pair else UNREAD for pair in pairs])
-    return flat.reshape(len(parts), -1, 2, 3)
+        readings = reader.read(pairs(), run)
+    return np.stack([_blend(p.matches, c, readings) for p, c in zip(parts, chosen, strict=True)])
+
+
+def _blend(
+    matches: Sequence[Match], chosen: Representatives, readings: Mapping[Pair, LogProbabilities]
+) -> Floats:
+    """Shape (R, 2, 3). A premise that wasn't read gets a weighted geometric mean of the others."""
+    read = np.exp(np.reshape([readings[pair] for pair in chosen.pairs], (-1, 3)))
+    blended = np.full((len(matches), 2, 3), UNREAD)
+    for row, match, weights in zip(blended, matches, chosen.weights, strict=True):
+        if match.pair in chosen.pairs:
+            row[:] = read[chosen.pairs.index(match.pair)]
+        elif match.pair:
+            row[:] = softmax(weights @ np.log(read + _FLOOR))
+        if match.pooled and match.pooled != match.pair:
+            row[1] = np.exp(readings[match.pooled])
+    return blended
 
 
 def judge_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:

@@ -91,6 +91,12 @@ def plan_request(
     paper = asked.preset == "paper"
     version = asked.scoring_version or settings.scoring_version
     method = asked.method or ("gauss" if paper else "gauss_plus")
+    if asked.adaptive and (version, method) != (2, "gauss_plus"):
+        raise InvalidRequestError(
+            "`options.adaptive`: its stopping rule was fitted for `gauss_plus` in scoring version "
+            f"2, and this request uses `{method}` in version {version}. Leave it out.",
+            field="options.adaptive",
+        )
     turns = _document_turns(request, version, method)
     check_request_sizes(request, turns, settings)
     documents = None

@@ -50,7 +50,10 @@ class ReferenceVerdicts:
         if self.anchor.nodes is not None:
             dropped["unjudged"] = len(self._answered) - len(self.used)
         return SampleCounts(
-            requested=self.evidence.requested, used=len(self.used), dropped=+dropped
+            requested=self.evidence.requested,
+            drawn=len(self.others),
+            used=len(self.used),
+            dropped=+dropped,
         )
 
     @cached_property

@@ -93,6 +93,12 @@ class Options(Input):
     )
     baselines: Items[Baseline] = Field([], description="Other methods to add to `scores`.")
     convergence: Flag = Field(False, description="Report how the score settles with more samples.")
+    adaptive: Flag = Field(
+        False,
+        description="Draw samples in rounds, up to `n_samples`, and stop once more are unlikely to "
+        "move a fact across 0.5. Supplied `samples` are read in the same rounds.",
+        exclude_if=lambda adaptive: not adaptive,
+    )
     cache: Flag = Field(True, description="False reads and writes no cache.")
     max_llm_tokens: Count | None = Field(
         None, description="Fail before spending more prompt and completion tokens than this."
@@ -119,6 +125,7 @@ class UsedOptions(BaseModel):
     anchor: AnchorStrategy = Field(description="How the scored sample was chosen.")
     baselines: list[Baseline] = Field(description="The baselines in `scores`.")
     convergence: bool = Field(description="Whether convergence was measured.")
+    adaptive: bool = Field(False, description="Whether the samples came in rounds.")
     documents: int | None = Field(
         None,
         description="How many documents the facts were checked against, turns of `messages` "

@@ -176,9 +176,15 @@ class SampleCounts(BaseModel):
     """What became of the references."""
 
     requested: int = Field(description="References sent or asked for.")
+    drawn: int | None = Field(
+        None,
+        description="References that were drawn or read. With `options.adaptive` it may be fewer "
+        "than `requested`. Null in a result of the first release.",
+        examples=[5],
+    )
     used: int = Field(description="References behind the scores.")
     dropped: dict[str, int] = Field(
-        description="The rest, by cause: `empty`, `failed` or `unjudged`."
+        description="The rest of those drawn, by cause: `empty`, `failed` or `unjudged`."
     )
 
 

@@ -36,7 +36,7 @@ class LLMSampler:
         return self._client.model
 
     def draw(
-        self, messages: Sequence[Message], sampling: Sampling, count: int, run: Run
+        self, messages: Sequence[Message], sampling: Sampling, count: int, run: Run, first: int = 0
     ) -> Iterator[Draw]:
         max_tokens = sampling.max_tokens or DEFAULT_MAX_TOKENS
         chat = Chat(
@@ -56,7 +56,7 @@ class LLMSampler:
         prompt_key = key(*inputs)
         keys = [key(prompt_key, index) for index in range(count)]
         missing = []
-        for index, stored in enumerate(run.cache.get_many(keys)):
+        for index, stored in enumerate(run.cache.get_many(keys[first:]), first):
             if stored is None:
                 missing.append(index)
             else:

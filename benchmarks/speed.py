@@ -1,0 +1,123 @@
+"""How the time for one answer depends on the version, the samples, the documents and the cores.
+
+    python benchmarks/speed.py DATA
+
+DATA has the folders `wikibio` and `ragtruth`. The two sides of a ratio each have a new process,
+with warm models and cold caches. They take turns on the same answers, one request at a time, so
+that a change in the machine's speed falls on both.
+"""
+
+import argparse
+import os
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import workloads
+
+from gauss_uq import Scorer
+from gauss_uq.cache import MemoryCache
+
+WARM_UP = "The bridge opened on 3 May 1932, and it is 5 km long."
+
+
+@dataclass(frozen=True)
+class Side:
+    """With `has_cached_documents`, another answer was checked against them before."""
+
+    requests: list[dict]
+    version: int = 2
+    cores: int | None = None
+    has_cached_documents: bool = False
+
+
+@cache
+def _scorer(version: int, cores: int | None) -> Scorer:
+    if cores:
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+    scorer = Scorer()
+    evidence = {"samples": ["It opened in 1932.", "The bridge is five kilometres long."]}
+    scorer.score(response=WARM_UP, **evidence, options={"scoring_version": version})
+    if version == 2:
+        scorer.score(response=WARM_UP, documents=evidence["samples"])
+    return scorer
+
+
+def _time(side: Side, row: int) -> tuple[float, dict[str, float]]:
+    scorer, request = _scorer(side.version, side.cores), side.requests[row]
+    scorer._cache = MemoryCache()
+    if side.has_cached_documents:
+        scorer.score(request | {"response": WARM_UP})
+    started = time.perf_counter()
+    result = scorer.score(request, options={"scoring_version": side.version})
+    return time.perf_counter() - started, result.timings
+
+
+def compare(title: str, first: Side, second: Side, profiled: str = "") -> None:
+    """Print the first side's time over the second's."""
+    with ExitStack() as stack:
+        sides = [
+            (stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))), side)
+            for side in (first, second)
+        ]
+        rows = [
+            [process.submit(_time, side, row).result() for process, side in sides]
+            for row in range(len(first.requests))
+        ]
+    above, below = (sum(seconds for seconds, _ in side) for side in zip(*rows, strict=True))
+    print(f"{title}: {above / below:.2f}× ({above:.1f} s against {below:.1f} s)", flush=True)
+    if profiled:
+        _profile(profiled, [row[1] for row in rows])
+
+
+def _profile(title: str, measured: Sequence[tuple[float, dict[str, float]]]) -> None:
+    seconds = np.array([each for each, _ in measured])
+    median, slow = np.percentile(seconds, [50, 95])
+    stages = sorted({stage for _, timings in measured for stage in timings})
+    shares = [
+        f"{stage} {sum(timings.get(stage, 0) for _, timings in measured) / seconds.sum():.0%}"
+        for stage in stages
+    ]
+    print(f"  {title}: median {median:.2f} s, 95th percentile {slow:.2f} s; {', '.join(shares)}")
+
+
+def main() -> None:
+    measures = ["versions", "samples", "documents", "cores"]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--measures", nargs="+", choices=measures, default=measures)
+    parser.add_argument("--split", choices=["tune", "report"], default="report")
+    parser.add_argument("--rows", type=int, default=24)
+    args = parser.parse_args()
+
+    def chat(samples: int) -> list[dict]:
+        return workloads.chat(args.split, args.rows, samples)
+
+    def wikibio(samples: int) -> list[dict]:
+        return workloads.wikibio(args.data, args.split, args.rows, samples)
+
+    usual, tenfold = (workloads.ragtruth(args.data, args.split, args.rows, n) for n in (1, 10))
+    print(f"{workloads.machine()}; {args.rows} answers; each ratio is of times")
+    if "versions" in args.measures:
+        compare("Chat, version 1 against 2", Side(chat(10), 1), Side(chat(10)), "A chat answer")
+        compare("WikiBio, version 1 against 2", Side(wikibio(10), 1), Side(wikibio(10)))
+    if "samples" in args.measures:
+        compare("Chat, 10 samples against 5", Side(chat(10)), Side(chat(5)))
+        compare("WikiBio, 20 samples against 5", Side(wikibio(20)), Side(wikibio(5)))
+    if "documents" in args.measures:
+        compare("Ten times the documents", Side(tenfold), Side(usual), "A RAG answer")
+        cached = (Side(each, has_cached_documents=True) for each in (tenfold, usual))
+        compare("The same, once they are cached", *cached)
+    if "cores" in args.measures:
+        compare("Chat, 1 core against 2", Side(chat(10), cores=1), Side(chat(10), cores=2))
+        compare("RAG, 1 core against 2", Side(usual, cores=1), Side(usual, cores=2))
+
+
+if __name__ == "__main__":
+    main()
