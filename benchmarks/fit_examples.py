@@ -53,7 +53,7 @@ def _read(name: str, body: dict, scorer: Scorer, run: Run) -> list[Example]:
     facts = [f for f in settle_pointers(facts, anchor, references, None, plan) if f.is_prose]
     if not facts or len(references) < len(body["samples"]):
         return []  # with a refusal among the samples, labels by sample would be out of step
-    matched = match_facts(facts, anchor, references, request.question, models, run)
+    matched = list(match_facts(facts, anchor, references, request.question, models, run))
     rows = iter(read_parts([part for parts in matched for part in parts], models.reader(2), run))
     return [
         Example(name, fact.text, fact.span, parts, np.stack([next(rows) for _ in parts]))

@@ -21,10 +21,9 @@ from sklearn.linear_model import LogisticRegression
 from gauss_uq import Result, Scorer
 from gauss_uq.evaluation.disk_cache import DiskCache
 from gauss_uq.method.fitted import WEIGHTS_FILE, fitted_weights
-from gauss_uq.method.stopping import crossing_chances, crossing_features, round_sizes
+from gauss_uq.method.stopping import crossing_chances, crossing_features, is_settled, round_sizes
 
-TOLERANCES = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4)
-TOLERANCE = 0.2
+TOLERANCES = (0, 0.04, 0.06, 0.08, 0.1, 0.12)
 WIKIBIO_ROWS = 60
 
 # One answer's result after each round.
@@ -58,7 +57,7 @@ def fit(answers: Sequence[Rounds]) -> dict[str, float]:
 
 def stopped(rounds: Rounds, weights: dict[str, float], tolerance: float) -> Result:
     for result in rounds[:-1]:
-        if crossing_chances(verdicts_of(result), MOST, weights).max() <= tolerance:
+        if is_settled(crossing_chances(verdicts_of(result), MOST, weights), tolerance):
             return result
     return rounds[-1]
 
@@ -74,11 +73,10 @@ def main() -> None:
         answers = {name: replay(rows, scorer) for name, rows in sets.items()}
     weights = fit([rounds for own in answers.values() for rounds in own])
     for name, rows in sets.items():
-        for tolerance in (0, *TOLERANCES):
+        for tolerance in TOLERANCES:
             results = [stopped(rounds, weights, tolerance) for rounds in answers[name]]
             print(f"{name}, tolerance {tolerance}: {adaptive.figures(rows, results)}")
-    rule = {"crossing": weights, "stopping": {"tolerance": TOLERANCE}}
-    WEIGHTS_FILE.write_text(json.dumps(fitted_weights() | rule, indent=2) + "\n")
+    WEIGHTS_FILE.write_text(json.dumps(fitted_weights() | {"crossing": weights}, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ import psutil
 from gauss_uq import Client, Result, Scorer
 from gauss_uq.files import read_rows
 from gauss_uq.jobs.redis_config import redis_arguments
-from gauss_uq.models.local.lanes import Lanes
+from gauss_uq.models.local.inference_pool import InferencePool
 from gauss_uq.settings import load_settings
 from gauss_uq_workers.main import run_worker
 
@@ -48,18 +48,18 @@ TIMED_WORKER = "--timed-worker"
 
 def run_timed_worker(batch_log: Path) -> None:
     """The gpu worker, writing down when each model batch starts and ends."""
-    untimed = Lanes.map
+    untimed = InferencePool.map
 
-    def timed_map(lanes, work, batches, run):
+    def timed_map(pool, work, batches, run):
         def timed(batch):
             started = time.time()
             output = work(batch)
             log.write(f"{started} {time.time()}\n".encode())
             return output
 
-        return untimed(lanes, timed, batches, run)
+        return untimed(pool, timed, batches, run)
 
-    Lanes.map = timed_map
+    InferencePool.map = timed_map
     with batch_log.open("ab", buffering=0) as log:
         run_worker("gpu", load_settings())
 

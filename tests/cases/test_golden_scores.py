@@ -53,7 +53,8 @@ def test_scores_stay(scorer, case, version):
 
 def test_version_2_keeps_its_weights():
     """A refit can move scores by less than the tolerance above."""
-    weights = json.dumps(fitted_weights(), sort_keys=True).encode()
+    scoring = {name: own for name, own in fitted_weights().items() if name != "crossing"}
+    weights = json.dumps(scoring, sort_keys=True).encode()
     assert hashlib.sha256(weights).hexdigest()[:12] == "6d7ccd49568c"
 
 

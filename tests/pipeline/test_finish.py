@@ -70,6 +70,11 @@ def test_another_reference_count_only_warns(scorer, calibration):
     assert "references 4 against 3" in warning.message
 
 
+def test_adaptive_sampling_warns_even_at_the_fitted_count(scorer, calibration):
+    [warning] = scorer.score(REQUEST, options={"adaptive": True}, calibration=calibration).warnings
+    assert (warning.code, "adaptive" in warning.message) == ("calibration_conditions", True)
+
+
 def test_a_file_that_is_no_calibration(scorer, tmp_path):
     with pytest.raises(InvalidFileError, match="No such file"):
         scorer.load_calibration(tmp_path / "missing.json")

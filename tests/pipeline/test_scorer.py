@@ -100,6 +100,7 @@ def test_missing_verdicts_never_look_safe(scorer):
 
     result = score([[1, 1, 1, None], [None] * 4, [1, 1, 1, 1]])
     assert result.sample_counts.model_dump() == {
+        "drawn": 4,
         "requested": 4,
         "used": 3,
         "dropped": {"unjudged": 1},

@@ -17,4 +17,5 @@ def matches_of(response, *samples, query=None):
     anchor, *references = (
         Answer(None, Sample(text=text), parse_answer(text, query)) for text in (response, *samples)
     )
-    return match_facts(anchor.claims, anchor, references, query, models, Run())[-1][-1].matches
+    *_, parts = match_facts(anchor.claims, anchor, references, query, models, Run())
+    return parts[-1].matches

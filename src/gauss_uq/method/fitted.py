@@ -11,5 +11,5 @@ Coefficients = dict[str, float]
 
 @cache
 def fitted_weights() -> dict[str, Coefficients]:
-    """The coefficients of `support`, `contradiction`, `fact`, `risk`, `crossing` and `stopping`."""
+    """The coefficients of `support`, `contradiction`, `fact`, `risk` and `crossing`."""
     return dict(json.loads(WEIGHTS_FILE.read_bytes()))

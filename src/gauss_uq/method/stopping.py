@@ -11,6 +11,8 @@ from gauss_uq.method.fitted import Coefficients, fitted_weights
 from gauss_uq.method.verdicts import is_missing
 
 FIRST_ROUND = 3
+TOLERANCE = 0.08  # chosen from the table that `benchmarks/fit_stopping.py` prints
+_LIKELY = 0.4
 _GROWTH = 1.4
 
 
@@ -56,9 +58,6 @@ def crossing_chances(verdicts: Floats, most: int, weights: Coefficients | None =
     return np.where(is_missing(verdicts).all(axis=1), 1.0, expit(logits))
 
 
-def is_settled(verdicts: Floats, most: int) -> bool:
-    """Whether to stop: no fact's chance of crossing is above the fitted tolerance."""
-    if verdicts.shape[1] < FIRST_ROUND:
-        return False
-    tolerance = fitted_weights()["stopping"]["tolerance"]
-    return bool((crossing_chances(verdicts, most) <= tolerance).all())
+def is_settled(chances: Floats, tolerance: float = TOLERANCE) -> bool:
+    """Whether to stop: no fact is likely to cross, and their mean chance is within `tolerance`."""
+    return bool(chances.max() <= _LIKELY and chances.mean() <= tolerance)

@@ -102,6 +102,11 @@ def clashes_of(readings: Floats, matches: Sequence[Match]) -> Floats:
     return np.asarray(np.maximum(clash, _PLAIN_CLASH[1] * sureness * likeness))
 
 
+def is_overruled(match: Match) -> bool:
+    """Whether its values clash so plainly that no reading could change the verdict."""
+    return match.clash >= _PLAIN_CLASH[1]
+
+
 def overrule(verdicts: Floats, clashes: Floats) -> Floats:
     """The exact check, for any judge: a plain clash of values is a contradiction.
 

@@ -1,7 +1,8 @@
 """Check an anchor's facts against the references."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, tee
 
 import numpy as np
 from numpy.typing import NDArray
@@ -138,7 +139,7 @@ def _passages(
 
 
 def _judge_by_parts(
-    matched: Sequence[Sequence[MatchedPart]],
+    matched: Iterable[Sequence[MatchedPart]],
     references: Sequence[Answer],
     source: str,
     plan: Plan,
@@ -146,8 +147,9 @@ def _judge_by_parts(
     run: Run,
 ) -> list[list[Verdicts]]:
     reader = models.reader(plan.options.scoring_version)
-    rows = iter(judge_parts([part for parts in matched for part in parts], reader, run))
-    return [[of_part(part, next(rows), references, source) for part in parts] for parts in matched]
+    to_judge, to_keep = tee(matched)
+    rows = iter(judge_parts(chain.from_iterable(to_judge), reader, run))
+    return [[of_part(part, next(rows), references, source) for part in parts] for parts in to_keep]
 
 
 def _judge_whole(
@@ -175,7 +177,7 @@ def _judge_whole(
 
 def _with_marks(
     findings: Findings,
-    matched: Sequence[Sequence[MatchedPart]],
+    matched: Iterable[Sequence[MatchedPart]],
     references: Sequence[Answer],
     source: str,
     is_exact: bool,

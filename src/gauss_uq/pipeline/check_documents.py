@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import tee
 
 from gauss_uq.method.aggregation import FLAG_THRESHOLD
 from gauss_uq.models.document_head import Judgement
@@ -50,8 +51,10 @@ def check_documents(
     def check(
         asked: Sequence[tuple[Statement, tuple[int, ...]]],
     ) -> list[tuple[Lookup, Judgement] | None]:
-        lookups = [corpus.look_up(statement, within, room) for statement, within in asked]
-        judgements = iter(judge_lookups(list(filter(None, lookups)), query, plan, models, run))
+        if not asked or not corpus.index.segments:
+            return [None] * len(asked)
+        to_judge, lookups = tee(corpus.look_up(each, within, room) for each, within in asked)
+        judgements = iter(judge_lookups(filter(None, to_judge), query, plan, models, run))
         return [(lookup, next(judgements)) if lookup else None for lookup in lookups]
 
     prose = [position for position, fact in enumerate(facts) if fact.is_prose]

@@ -125,14 +125,15 @@ def _check(
     luq_answers = _luq_answers(answers, bool(facts[0] and samples), plan)
     _check_limits(facts, references, luq_answers, request, plan, models)
 
-    embeddings = embed(
-        chain(
-            (fact.statement for found in facts for fact in found),
-            *(answer.sentences for answer in references + luq_answers),
-            *(reference.node_statements for reference in references),
-        ),
-        models,
-        run,
+    statements = chain(
+        (fact.statement for found in facts for fact in found),
+        *(answer.sentences for answer in references + luq_answers),
+        *(reference.node_statements for reference in references),
+    )
+    embeddings, _ = side_by_side(
+        lambda: embed(statements, models, run),
+        lambda: [reference.index for reference in references],  # built while the embedder runs
+        run=run,
     )
 
     def check_anchor(index: int) -> AnchorEvidence:

@@ -1,6 +1,7 @@
 """The judge's opinion of statements that were looked up in the documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import tee
 
 import numpy as np
 
@@ -22,18 +23,17 @@ _SILENT = 0.8  # the uncertainty of what such a judge finds neither supported no
 
 
 def judge_lookups(
-    lookups: Sequence[Lookup], query: str | None, plan: Plan, models: Models, run: Run
+    lookups: Iterable[Lookup], query: str | None, plan: Plan, models: Models, run: Run
 ) -> list[Judgement]:
-    """One judgement for each lookup."""
-    if not lookups:
-        return []
+    """One judgement for each lookup. The local reader starts on the first as soon as it comes."""
     if plan.reads_parts:
         reader = models.reader(plan.options.scoring_version)
         with run.timed("judge"):
-            head = head_for(reader)
-            readings = reader.read_words((each.pair for each in lookups), head.projection, run)
-            close = reader.read((pair for each in lookups for pair in each.close_pairs), run)
-            return [head.judge(each, readings[each.pair], close) for each in lookups]
+            head, (to_read, to_keep) = head_for(reader), tee(lookups)
+            pairs = (pair for each in to_read for pair in (each.pair, *each.close_pairs))
+            readings = reader.read_words(pairs, head.projection, run)
+            close = {pair: reading.log_probabilities for pair, reading in readings.items()}
+            return [head.judge(each, readings[each.pair], close) for each in to_keep]
     judge = models.judge(plan.judge, plan.options.scoring_version)
 
     def judge_one(lookup: Lookup) -> Judgement:
@@ -44,7 +44,7 @@ def judge_lookups(
         doubt = 1 - support
         return Judgement(against + _SILENT * (doubt - against), against / max(doubt, 1e-9))
 
-    return parallel_map(judge_one, lookups, run)
+    return parallel_map(judge_one, list(lookups), run)
 
 
 def _within_limit(lookup: Lookup) -> str:

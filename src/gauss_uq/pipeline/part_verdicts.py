@@ -1,14 +1,22 @@
 """Verdicts on the parts of a fact, and the fact's own from them. A fact is as good as its worst."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import tee
 
 import numpy as np
 from scipy.special import softmax
 
 from gauss_uq.method.aggregation import FLAG_THRESHOLD, cap_part_support, fact_uncertainty
 from gauss_uq.method.arrays import Floats
-from gauss_uq.models.head import UNREAD, clashes_of, head_verdicts, overrule, pair_features
+from gauss_uq.models.head import (
+    UNREAD,
+    clashes_of,
+    head_verdicts,
+    is_overruled,
+    overrule,
+    pair_features,
+)
 from gauss_uq.models.local import NliJudge
 from gauss_uq.models.local.reader import LogProbabilities
 from gauss_uq.pipeline.answers import Answer
@@ -40,19 +48,23 @@ class Verdicts:
     marks: list[Mark]
 
 
-def read_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:
+def read_parts(parts: Iterable[MatchedPart], reader: NliJudge, run: Run) -> Floats:
     """The reader's three probabilities for each match, alone and pooled: (parts, R, 2, 3)."""
-    chosen: list[Representatives] = []
+    chosen: list[tuple[list[Match], Representatives]] = []
 
     def pairs() -> Iterator[Pair]:  # lazily, so that the reader starts on the first parts
         for part in parts:
-            chosen.append(choose_representatives(part.matches))
-            yield from (m.pooled for m in part.matches if m.pooled and m.pooled != m.pair)
-            yield from chosen[-1].pairs
+            matches = [
+                replace(m, pair=None, pooled=None) if is_overruled(m) else m for m in part.matches
+            ]
+            representatives = choose_representatives(matches)
+            chosen.append((matches, representatives))
+            yield from (m.pooled for m in matches if m.pooled and m.pooled != m.pair)
+            yield from representatives.pairs
 
     with run.timed("judge"):
         readings = reader.read(pairs(), run)
-    return np.stack([_blend(p.matches, c, readings) for p, c in zip(parts, chosen, strict=True)])
+    return np.stack([_blend(*each, readings) for each in chosen])
 
 
 def _blend(
@@ -71,14 +83,16 @@ def _blend(
     return blended
 
 
-def judge_parts(parts: Sequence[MatchedPart], reader: NliJudge, run: Run) -> Floats:
+def judge_parts(parts: Iterable[MatchedPart], reader: NliJudge, run: Run) -> Floats:
     """The version 2 judge: the reader, the head and the exact checks. Shape (parts, R, 2)."""
-    readings = np.concatenate(read_parts(parts, reader, run))
-    matches = [match for part in parts for match in part.matches]
+    to_read, to_keep = tee(parts)
+    by_part = read_parts(to_read, reader, run)
+    readings = np.concatenate(by_part)
+    matches = [match for part in to_keep for match in part.matches]
     verdicts = head_verdicts(pair_features(readings, matches))
     verdicts = overrule(verdicts, clashes_of(readings, matches))
     verdicts[[match.is_verbatim for match in matches]] = _SUPPORTED
-    return verdicts.reshape(len(parts), -1, 2)
+    return verdicts.reshape(len(by_part), -1, 2)
 
 
 def of_part(

@@ -1,6 +1,6 @@
 """Embed the facts and the references' sentences, so that each fact's evidence can be found."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -59,8 +59,11 @@ def match_facts(
     query: str | None,
     models: Models,
     run: Run,
-) -> list[list[MatchedPart]]:
-    """Split each fact into its parts, and find what each reference has on each part."""
+) -> Iterator[list[MatchedPart]]:
+    """Split each fact into its parts, and find what each reference has on each part.
+
+    The facts come one by one, so that the reader can start on the first.
+    """
     with run.timed("retrieve"):
         given = frozenset(stems_of(query or ""))
         said = given | stems_of(" ".join(anchor.sentences))
@@ -86,8 +89,7 @@ def match_facts(
         cosines = [rows @ embeddings[terms.part.statement] for rows in vectors]
         return MatchedPart(terms, match_part(terms, indexes, cosines, repeated))
 
-    with run.timed("retrieve"):
-        return [
-            [match(terms, repeated) for terms in own]
-            for own, repeated in zip(parts, repeats, strict=True)
-        ]
+    for own, repeated in zip(parts, repeats, strict=True):
+        with run.timed("retrieve"):
+            matched = [match(terms, repeated) for terms in own]
+        yield matched

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gauss_uq.method.stopping import is_settled, round_sizes
+from gauss_uq.method.stopping import FIRST_ROUND, crossing_chances, is_settled, round_sizes
 from gauss_uq.method.verdicts import usable_references
 from gauss_uq.pipeline.answers import Answer
 from gauss_uq.pipeline.evidence import AnchorEvidence
@@ -35,4 +35,6 @@ def has_settled(anchor: AnchorEvidence, samples: Sequence[Answer], most: int) ->
     # A document that speaks decides, whatever further samples say.
     is_open = np.array([found.verdict == "unverified" for found in anchor.documents], bool)
     verdicts = anchor.verdicts[is_open] if anchor.documents else anchor.verdicts
-    return not len(verdicts) or is_settled(verdicts[:, used], most)
+    if not len(verdicts):
+        return True
+    return len(used) >= FIRST_ROUND and is_settled(crossing_chances(verdicts[:, used], most))

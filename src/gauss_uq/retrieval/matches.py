@@ -13,7 +13,7 @@ from gauss_uq.retrieval.consensus import Consensus, find_consensus
 from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.keywords import stems_of
 from gauss_uq.retrieval.passages import Pair
-from gauss_uq.retrieval.premises import Choice, to_pair
+from gauss_uq.retrieval.premises import ChosenExcerpts, to_pair
 from gauss_uq.retrieval.reversals import is_reversed
 from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, ValueCheck, check_value
@@ -159,7 +159,7 @@ def _pool(
         for place, (excerpt, fit) in enumerate(islice(ranked.items(), _POOLED))
         if fit >= _LEAST_FIT
     )
-    passages: dict[str, Choice] = {}
+    passages: dict[str, ChosenExcerpts] = {}
     for _, _, text, r, excerpt in candidates:
         index = references[r][0]
         passages.setdefault(text, (index, index.qualified(excerpt)))

@@ -12,10 +12,10 @@ from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import respelt
 
 # Some excerpts of one reference, in the order of its text.
-Choice = tuple[ExcerptIndex, list[int]]
+ChosenExcerpts = tuple[ExcerptIndex, list[int]]
 
 
-def to_pair(terms: SearchTerms, choices: Sequence[Choice]) -> Pair:
+def to_pair(terms: SearchTerms, choices: Sequence[ChosenExcerpts]) -> Pair:
     """The premise, with each passage once, and the part as a hypothesis that fits it."""
     part, fact = terms.part, terms.sentence
     hypothesis = part.statement

@@ -198,7 +198,7 @@ class Usage(BaseModel):
     judge_pairs: int = Field(
         0,
         description="Distinct fact and sample pairs that a model read. Cached and repeated pairs "
-        "aren't counted, nor are those that the `nli` judge skips as unrelated.",
+        "aren't counted, nor those that the `nli` judge skips as unrelated or alike.",
     )
     embedded_texts: int = Field(0, description="Texts that the embedder read.")
 

@@ -120,9 +120,18 @@ def load_torch_classifier(files: ModelFiles, backend: TorchBackend) -> tuple[Cla
             logits, states = (t.float().cpu().numpy() for t in logits_and_states(model, inputs))
             return logits, [own[: len(e)] for own, e in zip(states, encodings, strict=True)]
 
+    classify = backend.batched(lambda batch: list(run(batch, False)[0]), Encoding.__len__)
+    inspect = backend.batched(lambda b: list(zip(*run(b, True), strict=True)), Encoding.__len__)
+
+    def forward(encodings: Sequence[Encoding]) -> NDArray[np.float32]:
+        return np.stack(classify(list(encodings)))
+
+    def with_states(encodings: Sequence[Encoding]) -> WithStates:
+        logits, states = zip(*inspect(list(encodings)), strict=True)
+        return np.stack(logits), list(states)
+
     plain = plain_tokenizer(tokenizer.to_str())
-    forwards = (lambda batch: run(batch, False)[0]), (lambda batch: run(batch, True))
-    return Classifier(files, plain, *forwards, backend.batch_tokens), model
+    return Classifier(files, plain, forward, with_states, backend.batch_tokens), model
 
 
 def logits_and_states(model: Any, inputs: Mapping[str, Any]) -> tuple[Any, Any]:

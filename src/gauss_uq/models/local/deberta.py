@@ -29,7 +29,8 @@ def precompute_positions(model: Any, longest: int) -> None:
         span = len(embeddings) // 2
         by_distance = embeddings[(falling + span).clamp(0, 2 * span - 1)]
         for layer in encoder.layer:
-            layer.attention.self = _Attention(layer.attention.self, by_distance)
+            kind = _FirstTokenAttention if layer is encoder.layer[-1] else _Attention
+            layer.attention.self = kind(layer.attention.self, by_distance)
 
 
 class _Attention(torch.nn.Module):  # type: ignore[misc]
@@ -38,36 +39,71 @@ class _Attention(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, original: Any, by_distance: Any) -> None:
         """`by_distance` has an embedding for each i − j, from +longest down to −longest."""
         super().__init__()
-        self.query_proj, self.key_proj = original.query_proj, original.key_proj
-        self.value_proj = original.value_proj
         self._heads, self._width = original.num_attention_heads, original.attention_head_size
         self._longest = len(by_distance) // 2
-        self._scale = (3 * self._width) ** -0.5
-        keys = self._split(self.key_proj(by_distance[None]))
-        queries = self._split(self.query_proj(by_distance.flip(0)[None])) * self._scale
-        self.register_buffer("position_keys", keys.transpose(2, 3).contiguous())
-        self.register_buffer("position_queries", queries.transpose(2, 3).contiguous())
+        query, key, value = original.query_proj, original.key_proj, original.value_proj
+        for parameter in query.parameters():
+            parameter.mul_((3 * self._width) ** -0.5)
+        self.register_buffer("position_keys", self._split(key(by_distance[None])).contiguous())
+        queries = self._split(query(by_distance.flip(0)[None]))
+        self.register_buffer("position_queries", queries.contiguous())
+        self._set_projections(query, key, value)
 
     def forward(self, states: Any, mask: Any, *_: Any, **__: Any) -> tuple[Any, None]:
         tokens = states.size(1)
-        queries = self._split(self.query_proj(states)) * self._scale
-        keys = self._split(self.key_proj(states))
+        queries, keys, values = self._split(self.projection(states)).split(self._heads, dim=1)
         near = slice(self._longest - tokens + 1, self._longest + tokens + 1)
         scores = (
             queries @ keys.transpose(2, 3)
-            + self._by_token(queries @ self.position_keys[..., near])
-            + self._by_token(keys @ self.position_queries[..., near]).transpose(2, 3)
+            + self._by_token(queries @ self.position_keys[:, :, near].transpose(2, 3), tokens)
+            + self._by_token(
+                keys @ self.position_queries[:, :, near].transpose(2, 3), tokens
+            ).transpose(2, 3)
         )
+        return self._mix(scores, mask, values), None
+
+    def _set_projections(self, *layers: Any) -> None:
+        """As one layer, since one wide product is quicker than several."""
+        weight = torch.cat([layer.weight for layer in layers])
+        self.projection = torch.nn.Linear(*weight.T.shape, device="meta")
+        self.projection.weight = torch.nn.Parameter(weight)
+        self.projection.bias = torch.nn.Parameter(torch.cat([layer.bias for layer in layers]))
+
+    def _mix(self, scores: Any, mask: Any, values: Any) -> Any:
         if not torch.jit.is_tracing():  # an exported model reads one text, with no padding
             scores = scores.masked_fill(~mask.bool(), torch.finfo(scores.dtype).min)
-        mixed = scores.softmax(-1) @ self._split(self.value_proj(states))
-        return mixed.transpose(1, 2).flatten(2), None
+        mixed = (scores.softmax(-1) @ values).transpose(1, 2)
+        return mixed.reshape(_batch_size(mixed), -1, self._heads * self._width)
 
     def _split(self, states: Any) -> Any:
-        return states.view(states.size(0), -1, self._heads, self._width).transpose(1, 2)
+        """From shape (batch, n, heads × width) to (batch, heads, n, width)."""
+        heads = int(states.size(2)) // self._width
+        return states.view(_batch_size(states), -1, heads, self._width).transpose(1, 2)
 
-    def _by_token(self, scores: Any) -> Any:
+    def _by_token(self, scores: Any, tokens: int) -> Any:
         """From shape (…, n, 2n) by distance to (…, n, n) by token: row i starts at n − 1 − i."""
-        batch, tokens = scores.size(0), scores.size(2)
-        shifted = scores.flatten(2)[..., tokens - 1 : -1]
-        return shifted.reshape(batch, self._heads, tokens, 2 * tokens - 1)[..., :tokens]
+        batch = _batch_size(scores)
+        shifted = scores.reshape(batch, self._heads, -1)[..., tokens - 1 : -1]
+        return shifted.reshape(batch, self._heads, tokens, -1)[..., :tokens]
+
+
+class _FirstTokenAttention(_Attention):
+    """For the last layer, where the classifier reads only the first token."""
+
+    def forward(self, states: Any, mask: Any, *_: Any, **__: Any) -> tuple[Any, None]:
+        keys, values = self._split(self.projection(states)).split(self._heads, dim=1)
+        query, tokens = self._split(self.query(states[:, :1])), states.size(1)
+        ahead = slice(self._longest, self._longest + tokens)
+        behind = self.position_queries[:, :, self._longest - tokens + 1 : self._longest + 1]
+        scores = query @ (keys + self.position_keys[:, :, ahead]).transpose(2, 3)
+        scores = scores + (keys * behind.flip(2)).sum(-1)[:, :, None]
+        return self._mix(scores, mask[:, :, :1], values), None
+
+    def _set_projections(self, *layers: Any) -> None:
+        self.query = layers[0]
+        super()._set_projections(*layers[1:])
+
+
+def _batch_size(tensor: Any) -> int:
+    """A plain number, so that an exported graph doesn't work it out again in every layer."""
+    return int(tensor.size(0))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gauss_uq.models.local.batching import batch_by_length
 from gauss_uq.models.local.encoder import Encoder, int8_encoder, load_torch_encoder, unit_rows
-from gauss_uq.models.local.lanes import batch_by_length, shared_lanes
+from gauss_uq.models.local.inference_pool import shared_pool
 from gauss_uq.models.local.model import LocalModel, recall, remember
 from gauss_uq.models.local.tokens import count_tokens, split_to_fit
 from gauss_uq.models.local.torch_backend import torch_backend
@@ -51,7 +52,7 @@ class LocalEmbedder(LocalModel):
                 pieces.append(piece)
                 lengths.append(tokens + 2)
         weighted: list[list[Vectors]] = [[] for _ in texts]
-        for batch, vectors in shared_lanes(self._settings).map(
+        for batch, vectors in shared_pool(self._settings).map(
             lambda batch: encoder.encode([pieces[index] for index in batch]),
             batch_by_length(lengths, encoder.batch_tokens),
             run,

@@ -44,10 +44,14 @@ def int8_encoder(folder: Path, window: int) -> Encoder:
 def load_torch_encoder(files: ModelFiles, backend: TorchBackend) -> tuple[Encoder, Any]:
     """The encoder, and the SentenceTransformer behind it."""
 
-    def encode(texts: list[str]) -> Vectors:
+    def forward(texts: list[str]) -> list[Vectors]:
         with backend.running():
-            vectors = model.encode(texts, batch_size=len(texts), show_progress_bar=False)
-        return unit_rows(np.asarray(vectors, np.float32))
+            return list(model.encode(texts, batch_size=len(texts), show_progress_bar=False))
+
+    batched = backend.batched(forward, lambda text: len(tokenizer.encode(text)))
+
+    def encode(texts: list[str]) -> Vectors:
+        return unit_rows(np.asarray(batched(texts), np.float32))
 
     with files.loading(), backend.loading():
         from sentence_transformers import SentenceTransformer

@@ -1,6 +1,6 @@
 """The `nli` judge."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice, tee
 
@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.models.local.classifier import Classifier, label_columns, load_torch_classifier
+from gauss_uq.models.local.inference_pool import shared_pool
 from gauss_uq.models.local.int8.model import Int8Model
 from gauss_uq.models.local.known_pairs import known_pairs_missed
-from gauss_uq.models.local.lanes import shared_lanes
 from gauss_uq.models.local.model import LocalModel, recall, remember
 from gauss_uq.models.local.reader import (
     LogProbabilities,
+    ModelInput,
     Output,
-    Part,
     classify,
     combine,
     read_pairs,
@@ -30,7 +30,7 @@ from gauss_uq.retrieval.v1.comparisons import Comparison, compare
 from gauss_uq.run import Run
 from gauss_uq.settings import Settings
 
-_HEAD_START = 6  # pairs that the model reads while the other premises are being chosen
+_FIRST_GROUP = 2  # pairs
 _STORE_EVERY = 64  # pairs; a job that is retried repeats no more than this
 
 
@@ -70,7 +70,7 @@ class NliJudge(LocalModel):
         self,
         kind: str,
         pairs: Iterable[Pair],
-        read: Callable[[Classifier, Sequence[Part]], list[Output]],
+        read: Callable[[Classifier, Sequence[ModelInput]], list[Output]],
         join: Callable[[Pair, Sequence[tuple[str, Output]]], NDArray[np.float32]],
         run: Run,
     ) -> dict[Pair, NDArray[np.float32]]:
@@ -86,11 +86,10 @@ class NliJudge(LocalModel):
                 run.expect("judge", len(missing))
             return missing
 
-        pairs = iter(pairs)
-        groups = map(uncached, (islice(pairs, _HEAD_START), pairs))
+        groups = map(uncached, _growing_groups(pairs))
         unstored: dict[str, LogProbabilities] = {}
-        lanes = shared_lanes(self._settings)
-        for finished in read_pairs(self._classifier, lanes, groups, read, join, run):
+        pool = shared_pool(self._settings)
+        for finished in read_pairs(self._classifier, pool, groups, read, join, run):
             readings.update(finished)
             unstored.update({keys[pair]: reading for pair, reading in finished.items()})
             if len(unstored) >= _STORE_EVERY:
@@ -128,3 +127,11 @@ class NliJudge(LocalModel):
                 "and that `id2label` in its config.json is in the right order."
             )
         return classifier
+
+
+def _growing_groups(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+    """Each is twice the last, so the model starts early and reads while later pairs are chosen."""
+    remaining, size = iter(pairs), _FIRST_GROUP
+    while group := list(islice(remaining, size)):
+        yield group
+        size *= 2

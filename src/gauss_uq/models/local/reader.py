@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
+from gauss_uq.models.local.batching import batch_by_length
 from gauss_uq.models.local.classifier import CONTRADICTED, NEUTRAL, SUPPORTED, Classifier
-from gauss_uq.models.local.lanes import Lanes, batch_by_length
+from gauss_uq.models.local.inference_pool import InferencePool
 from gauss_uq.models.local.tokens import split_to_fit
 from gauss_uq.retrieval.passages import Pair
 from gauss_uq.run import Run
@@ -21,7 +22,7 @@ _WINDOWS_READ = 3  # of an overlong premise: those with most of the hypothesis's
 _PAIRS_AT_ONCE = 2048  # bounds the memory of a huge job
 
 
-class Part(NamedTuple):
+class ModelInput(NamedTuple):
     """What the model reads at once: a whole pair, or one piece of an overlong one."""
 
     pair: Pair
@@ -32,9 +33,9 @@ class Part(NamedTuple):
 
 def read_pairs(
     classifier: Callable[[], Classifier],
-    lanes: Lanes,
+    pool: InferencePool,
     groups: Iterable[Sequence[Pair]],
-    read: Callable[[Classifier, Sequence[Part]], list[Output]],
+    read: Callable[[Classifier, Sequence[ModelInput]], list[Output]],
     join: Callable[[Pair, Sequence[tuple[str, Output]]], NDArray[np.float32]],
     run: Run,
 ) -> Iterator[dict[Pair, NDArray[np.float32]]]:
@@ -45,7 +46,7 @@ def read_pairs(
     `combine` do.
     """
     unfinished: dict[Pair, list[tuple[str, Output]]] = defaultdict(list)
-    for batch, outputs in lanes.map(
+    for batch, outputs in pool.map(
         lambda batch: read(classifier(), batch),
         (batch for group in groups for batch in _batches(classifier, group, run)),
         run,
@@ -60,7 +61,7 @@ def read_pairs(
 
 def _batches(
     classifier: Callable[[], Classifier], pairs: Sequence[Pair], run: Run
-) -> Iterator[list[Part]]:
+) -> Iterator[list[ModelInput]]:
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         parts = []
         for pair in pairs[start : start + _PAIRS_AT_ONCE]:
@@ -71,12 +72,12 @@ def _batches(
             yield [parts[index] for index in batch]
 
 
-def _parts(classifier: Classifier, pair: Pair) -> list[Part]:
+def _parts(classifier: Classifier, pair: Pair) -> list[ModelInput]:
     whole = classifier.encode(pair)
     if classifier.fits(whole):
-        return [Part(pair, pair.hypothesis, whole, 1)]
+        return [ModelInput(pair, pair.hypothesis, whole, 1)]
     pieces = _split(classifier, pair)
-    return [Part(pair, p.hypothesis, classifier.encode(p), len(pieces)) for p in pieces]
+    return [ModelInput(pair, p.hypothesis, classifier.encode(p), len(pieces)) for p in pieces]
 
 
 def _split(classifier: Classifier, pair: Pair) -> list[Pair]:
@@ -93,7 +94,7 @@ def _split(classifier: Classifier, pair: Pair) -> list[Pair]:
     return parts
 
 
-def classify(classifier: Classifier, batch: Sequence[Part]) -> list[LogProbabilities]:
+def classify(classifier: Classifier, batch: Sequence[ModelInput]) -> list[LogProbabilities]:
     return list(classifier.classify([part.encoding for part in batch]))
 
 

@@ -1,12 +1,13 @@
 """Running a model with torch, on the device and at the precision that the settings ask for."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from gauss_uq.errors import ModelError
+from gauss_uq.models.local.batching import DynamicBatcher, Item, Output
 from gauss_uq.models.local.hardware import choose_device
 from gauss_uq.settings import Settings, env_name
 
@@ -28,6 +29,14 @@ class TorchBackend:
         """A core gains nothing from more, and a short batch lets the next job in sooner."""
         return 384 if self.device == "cpu" else 16_384
 
+    def batched(
+        self, forward: Callable[[list[Item]], Sequence[Output]], length: Callable[[Item], int]
+    ) -> Callable[[list[Item]], Sequence[Output]]:
+        """`forward`, with the batches of several jobs joined if the device gains from that."""
+        if self.device == "cpu":
+            return forward
+        return DynamicBatcher(forward, length, self.batch_tokens)
+
     def loading(self) -> threading.RLock:
         return _LOADING
 
@@ -36,7 +45,7 @@ class TorchBackend:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Run on this thread alone: the other cores have lanes of their own."""
+        """Run on this thread alone: the other cores have threads of their own."""
         import torch
 
         if torch.get_num_threads() != 1:

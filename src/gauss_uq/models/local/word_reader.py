@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.models.local.classifier import STATE_LAYERS, Classifier
-from gauss_uq.models.local.reader import LogProbabilities, Part, any_of, standing
+from gauss_uq.models.local.reader import LogProbabilities, ModelInput, any_of, standing
 from gauss_uq.retrieval.passages import Pair
 from gauss_uq.text import Span
 from gauss_uq.text.words import word_spans
@@ -70,7 +70,7 @@ class TokenReading(NamedTuple):
 
 
 def read_tokens(
-    classifier: Classifier, batch: Sequence[Part], project: Projection
+    classifier: Classifier, batch: Sequence[ModelInput], project: Projection
 ) -> list[TokenReading]:
     readings = []
     outputs = zip(*classifier.inspect([part.encoding for part in batch]), strict=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gauss_uq.retrieval.passages import Pair, Passage
-from gauss_uq.retrieval.v1.premises import Claim, Reference, has_another_number, read_words
+from gauss_uq.retrieval.v1.premises import FactTerms, Reference, has_another_number, read_words
 from gauss_uq.retrieval.v1.terms import WEIGHTS
 from gauss_uq.run import Run
 
@@ -56,7 +56,7 @@ def compare(facts: Passage, references: Sequence[Passage], run: Run) -> Iterator
     return map(row, indexed, references)
 
 
-def _compare(reference: Reference, claim: Claim, cosines: NDArray[np.float32]) -> Comparison:
+def _compare(reference: Reference, claim: FactTerms, cosines: NDArray[np.float32]) -> Comparison:
     # Every fact may name the topic, so finding it in the reference says nothing.
     telling = {term: kind for term, kind in claim.terms.items() if term not in reference.topic}
     found = reference.terms_found(claim)

@@ -24,9 +24,9 @@ _UNNAMED_COSINE = 0.3
 
 def read_words(
     facts: Passage, references: Sequence[Passage], run: Run
-) -> tuple[list["Claim"], list["Reference"]]:
+) -> tuple[list["FactTerms"], list["Reference"]]:
     """The terms and subjects of the facts and of each reference. It needs no vectors."""
-    claims = [Claim(sentence) for sentence in find_subjects(facts.statements)]
+    claims = [FactTerms(sentence) for sentence in find_subjects(facts.statements)]
     topic = _topic(claims[0].sentence, facts.query)
     indexed = []
     for passage in references:
@@ -53,7 +53,7 @@ def _topic(first_fact: Sentence, query: str | None) -> str | None:
     return first_fact.subject if is_given else None
 
 
-class Claim:
+class FactTerms:
     """A fact, with its subject and its terms."""
 
     def __init__(self, sentence: Sentence) -> None:
@@ -83,7 +83,7 @@ class Reference:
         self._name_terms = cache(lambda subject: terms_of(subject or ""))
         self.topic = self._name_terms(self._sentences[0].subject)
 
-    def terms_found(self, claim: Claim) -> set[str]:
+    def terms_found(self, claim: FactTerms) -> set[str]:
         """The claim's terms that it has anywhere, in full or as initials."""
         found = {term for term in claim.terms if term in self._places}
         for initialism, terms in claim.initialisms.items():
@@ -91,7 +91,7 @@ class Reference:
                 found |= terms
         return found
 
-    def choose(self, claim: Claim, cosines: NDArray[np.float32]) -> list[int]:
+    def choose(self, claim: FactTerms, cosines: NDArray[np.float32]) -> list[int]:
         """The sentences to read, the one that bears most on the claim first."""
         shares = self._shares(claim.predicate)
         fit = cosines + shares + _SAME_SUBJECT * self._shares(claim.subject)
@@ -112,7 +112,7 @@ class Reference:
             return [second]
         return [best, second] if shares[best] else [second, best]
 
-    def pair(self, claim: Claim, chosen: list[int]) -> Pair:
+    def pair(self, claim: FactTerms, chosen: list[int]) -> Pair:
         """The chosen sentences and the fact, as the model should read them."""
         fact, sentences = claim.sentence, [self._sentences[index] for index in chosen]
         if not fact.pronoun:
@@ -130,7 +130,9 @@ class Reference:
         second = int((added + 0.01 * cosines).argmax())
         return second if added[second] >= _SECOND_SENTENCE else None
 
-    def _closest_unnamed(self, claim: Claim, cosines: NDArray[np.float32], best: int) -> int | None:
+    def _closest_unnamed(
+        self, claim: FactTerms, cosines: NDArray[np.float32], best: int
+    ) -> int | None:
         """Embeddings favour any sentence with the fact's name over "Its colour is orange"."""
         near = [i for i in self._unnamed if i != best and cosines[i] >= _UNNAMED_COSINE]
         return None if claim.sentence.pronoun else max(near, key=cosines.item, default=None)

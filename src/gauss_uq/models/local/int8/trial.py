@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
+from gauss_uq.models.local.batching import batch_by_length
 from gauss_uq.models.local.classifier import Classifier, load_torch_classifier, logits_and_states
 from gauss_uq.models.local.encoder import int8_encoder, load_torch_encoder
 from gauss_uq.models.local.files import ModelFiles
@@ -22,7 +23,6 @@ from gauss_uq.models.local.int8.model import GRAPH_FILE, TOKENIZER_FILE, Int8Mod
 from gauss_uq.models.local.int8.store import OUTCOME_FILE, Outcome, file_sizes
 from gauss_uq.models.local.int8.trial_texts import SCALING_PAIRS, TRIAL_PAIRS, TRIAL_TEXTS
 from gauss_uq.models.local.known_pairs import known_pairs_missed
-from gauss_uq.models.local.lanes import batch_by_length
 from gauss_uq.models.local.torch_backend import TorchBackend
 
 Item = TypeVar("Item")

@@ -1,12 +1,12 @@
 """Sharing the cores among jobs.
 
-Each core is a lane that runs one batch at a time on one thread, which wastes less than splitting
-every batch over all cores. A job has only a few batches in the queue at once, so jobs take turns.
+Each core runs one batch at a time on one thread, which wastes less than splitting every batch
+over all cores. A job has only a few batches in the queue at once, so jobs take turns.
 """
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -19,8 +19,10 @@ from gauss_uq.settings import Settings
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
 
+_GPU_THREADS = 8  # they only wait for the device, where `DynamicBatcher` joins their batches
 
-class Lanes:
+
+class InferencePool:
     def __init__(self, count: int) -> None:
         self._count = count
         self._pool = ThreadPoolExecutor(count, thread_name_prefix="local-model")
@@ -34,7 +36,7 @@ class Lanes:
             for batch in batches:
                 run.check()
                 queued.append((batch, self._pool.submit(work, batch)))
-                # Two a lane, so that no lane idles while the oldest batch finishes.
+                # Two a thread, so that none idles while the oldest batch finishes.
                 if len(queued) >= 2 * self._count:
                     yield queued[0][0], queued.popleft()[1].result()
             while queued:
@@ -45,27 +47,14 @@ class Lanes:
                 future.cancel()
 
 
-def shared_lanes(settings: Settings) -> Lanes:
-    """The lanes that all local models in this process share. A GPU is one lane."""
+def shared_pool(settings: Settings) -> InferencePool:
+    """The pool that all local models in this process share."""
     on_cpu = choose_device(settings.device) == "cpu"
-    return _lanes(settings.local_threads or usable_cores() if on_cpu else 1, os.getpid())
+    threads = settings.local_threads or usable_cores() if on_cpu else _GPU_THREADS
+    return _pool(threads, os.getpid())
 
 
 @cache
-def _lanes(count: int, process: int) -> Lanes:
+def _pool(count: int, process: int) -> InferencePool:
     # Keyed by process, because a forked child inherits a pool but not its threads.
-    return Lanes(count)
-
-
-def batch_by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
-    """Group indices so that each batch, padded to its longest, holds at most `max_tokens`.
-
-    An item that is longer than that is a batch of its own.
-    """
-    batches: list[list[int]] = []
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-        if batches and (len(batches[-1]) + 1) * lengths[batches[-1][0]] <= max_tokens:
-            batches[-1].append(index)
-        else:
-            batches.append([index])
-    return batches
+    return InferencePool(count)

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gauss_uq.cores import usable_cores
-from gauss_uq.models.local.lanes import Lanes, batch_by_length
+from gauss_uq.models.local.batching import batch_by_length
+from gauss_uq.models.local.inference_pool import InferencePool
 from gauss_uq.models.once import Once
 from gauss_uq.run import Run
 
@@ -20,25 +21,23 @@ def test_batches_hold_each_item_once_and_keep_to_the_size(lengths, most):
 
 
 def test_a_small_job_does_not_wait_for_a_huge_one():
-    lanes, order = Lanes(1), []
-    huge = lanes.map(order.append, range(1000), Run())
+    pool, order = InferencePool(1), []
+    huge = pool.map(order.append, range(1000), Run())
     next(huge)
-    list(lanes.map(order.append, ["small"], Run()))
+    list(pool.map(order.append, ["small"], Run()))
     list(huge)
     assert order.index("small") <= 2
     assert len(order) == 1001
 
 
-def test_many_jobs_use_only_the_lanes():
-    lanes = Lanes(2)
+def test_many_jobs_use_only_the_pools_threads():
+    pool = InferencePool(2)
 
     def job(_):
-        return {
-            thread for _, thread in lanes.map(lambda _: threading.get_ident(), range(50), Run())
-        }
+        return {thread for _, thread in pool.map(lambda _: threading.get_ident(), range(50), Run())}
 
-    with ThreadPoolExecutor(8) as pool:
-        assert len(set().union(*pool.map(job, range(8)))) <= 2
+    with ThreadPoolExecutor(8) as jobs:
+        assert len(set().union(*jobs.map(job, range(8)))) <= 2
 
 
 def test_once_makes_one_value_and_forgets_a_failure():
