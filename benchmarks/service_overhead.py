@@ -2,8 +2,8 @@
 
     python benchmarks/service_overhead.py answers.jsonl
 
-1. The share of a lone request's latency in which no model batch is running. The gpu worker is
-   the real one, with a stopwatch around each batch.
+1. What the gateway, the queue and Redis add to a lone request, against a `Scorer` in this
+   process. They take turns on the same rows, each with cold caches.
 2. Answers a second under 8 clients, against a `Scorer` in this process, at the better of 1 and 8
    threads. They take turns on the same rows, each with cold caches.
 3. A cached request's median latency, against `/healthz`, on one kept-alive connection.
@@ -32,36 +32,14 @@ import psutil
 from gauss_uq import Client, Result, Scorer
 from gauss_uq.files import read_rows
 from gauss_uq.jobs.redis_config import redis_arguments
-from gauss_uq.models.local.inference_pool import InferencePool
 from gauss_uq.settings import load_settings
-from gauss_uq_workers.main import run_worker
 
 CLIENTS = 8
 SAMPLES = 10
 ROWS_A_TURN = 12
-# On a slow machine, no further row or turn starts after these many seconds.
-LONE_SECONDS = 40
+# On a slow machine, no further turn starts after this many seconds.
 THROUGHPUT_SECONDS = 100
 CACHED_REQUESTS = 500
-TIMED_WORKER = "--timed-worker"
-
-
-def run_timed_worker(batch_log: Path) -> None:
-    """The gpu worker, writing down when each model batch starts and ends."""
-    untimed = InferencePool.map
-
-    def timed_map(pool, work, batches, run):
-        def timed(batch):
-            started = time.time()
-            output = work(batch)
-            log.write(f"{started} {time.time()}\n".encode())
-            return output
-
-        return untimed(pool, timed, batches, run)
-
-    InferencePool.map = timed_map
-    with batch_log.open("ab", buffering=0) as log:
-        run_worker("gpu", load_settings())
 
 
 @contextmanager
@@ -75,7 +53,7 @@ def service(folder: Path) -> Iterator[str]:
         ["redis-server", *redis_arguments(load_settings()), *place],
         [sys.executable, "-m", "gauss_uq", "gateway"],
         [sys.executable, "-m", "gauss_uq", "worker", "cpu"],
-        [sys.executable, __file__, TIMED_WORKER, folder / "batches"],
+        [sys.executable, "-m", "gauss_uq", "worker", "gpu"],
     ]
     with ExitStack() as stack:
         log = stack.enter_context((folder / "log").open("w"))
@@ -94,31 +72,20 @@ def service(folder: Path) -> Iterator[str]:
         yield url
 
 
-def covered(intervals: list[tuple[float, float]], start: float, end: float) -> float:
-    """The seconds between `start` and `end` that lie in at least one interval."""
-    total = 0.0
-    for low, high in sorted(intervals):
-        low, high = max(low, start), min(high, end)
-        if high > low:
-            total, start = total + high - low, high
-    return total
-
-
-def time_outside_models(client: Client, requests: list[dict], batch_log: Path) -> None:
-    windows = []
-    for request in requests:
-        started = time.time()
-        client.score(request)
-        windows.append((started, time.time()))
-        if time.time() - windows[0][0] > LONE_SECONDS:
-            break
-    batches = [tuple(map(float, line.split())) for line in batch_log.read_text().splitlines()]
-    latency = sum(end - start for start, end in windows) / len(windows)
-    outside = latency - sum(covered(batches, *window) for window in windows) / len(windows)
+def added_time(client: Client, requests: list[dict], warm_up: dict) -> None:
+    seconds = Counter()
+    with Scorer() as scorer:
+        scorer.score(warm_up)
+        ways = [("service", client.score), ("scorer", scorer.score)]
+        for turn, request in enumerate(requests):
+            for name, score in ways[:: -1 if turn % 2 else 1]:
+                started = time.perf_counter()
+                score(request)
+                seconds[name] += (time.perf_counter() - started) / len(requests)
+    added = seconds["service"] - seconds["scorer"]
     print(
-        f"Time outside model inference: {outside / latency:.1%} "
-        f"({outside * 1000:.0f} of {latency * 1000:.0f} ms, mean of {len(windows)}; "
-        "target at most 5%)"
+        f"Added to Scorer's time: {added / seconds['scorer']:.1%} "
+        f"({added * 1000:.0f} to {seconds['scorer'] * 1000:.0f} ms, mean of {len(requests)})"
     )
 
 
@@ -210,13 +177,10 @@ def main() -> None:
         Client(url) as client,
     ):
         print(f"{SAMPLES} samples a request, on {client.score(warm_up).models.backend}")
-        time_outside_models(client, requests[: arguments.lone_rows], Path(folder, "batches"))
+        added_time(client, requests[: arguments.lone_rows], warm_up)
         cached_latency(url, warm_up)
         throughput(client, requests[arguments.lone_rows :], warm_up)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == [TIMED_WORKER]:
-        run_timed_worker(Path(sys.argv[2]))
-    else:
-        main()
+    main()

@@ -1,10 +1,9 @@
 """gauss-uq and UQLM on the same rows, facts, samples, NLI model and cores.
 
-    python benchmarks/versus_uqlm.py wikibio.jsonl --rows 20 --samples 5
+    python benchmarks/versus_uqlm.py wikibio.jsonl --rows 12 --samples 10
 
 Each side runs in a process of its own, with warm models and cold caches. The first run installs
-UQLM from PyPI into --environment. gauss-uq runs twice: in fp32, where it differs from UQLM in
-what the model reads, and as it does by default.
+UQLM from PyPI into --environment.
 """
 
 import argparse
@@ -18,11 +17,11 @@ from pathlib import Path
 
 from judge_variants import accuracy, add_row_arguments, chosen_rows, fact_scores, score_rows
 from stopwatch import stopwatch
+from workloads import machine
 
 from gauss_uq import Scorer
 from gauss_uq.cores import usable_cores
 from gauss_uq.files import Row
-from gauss_uq.models.local.hardware import processor_identity
 from gauss_uq.schema import SCORING_VERSION
 from gauss_uq.settings import load_settings
 
@@ -98,31 +97,15 @@ def main() -> None:
         "samples": [row.request["samples"] for row in rows],
     }
     pairs = sum(len(row.request["facts"]) * len(row.request["samples"]) for row in rows)
-    processor = " ".join(processor_identity())
-    name = processor.partition(": ")[2].partition(" flags")[0]
-    print(f"{task['cores']} cores of {name}, {'with' if 'vnni' in processor else 'no'} VNNI")
+    print(machine())
     print(f"{len(rows)} answers, {pairs} pairs of a fact and a sample, {task['model']}")
 
-    sides = [run_side([python, Path(__file__).with_name("uqlm_side.py")], task)]
-    report(UQLM, sides[0], rows)
-    for precision in ("fp32", "auto"):
-        side = run_side(
-            [sys.executable, *sys.argv, "--our-side"],
-            GAUSS_UQ_DEVICE="cpu",
-            GAUSS_UQ_LOCAL_PRECISION=precision,
-        )
-        report(f"gauss-uq, {side['backend']}, {side['pairs']} pairs read", side, rows)
-        sides.append(side)
-
-    uqlm, fp32, default = sides
-    print()
-    for title, slow, fast in (
-        ("Shorter and fewer premises", uqlm, fp32),
-        (default["backend"], fp32, default),
-        ("In all", uqlm, default),
-    ):
-        wall, cpu = slow["wall"] / fast["wall"], slow["cpu"] / fast["cpu"]
-        print(f"{title}: {wall:.1f} times as fast ({cpu:.1f} by CPU time)")
+    uqlm = run_side([python, Path(__file__).with_name("uqlm_side.py")], task)
+    report(UQLM, uqlm, rows)
+    ours = run_side([sys.executable, *sys.argv, "--our-side"], GAUSS_UQ_DEVICE="cpu")
+    report(f"gauss-uq, {ours['backend']}, {ours['pairs']} pairs read", ours, rows)
+    wall, cpu = uqlm["wall"] / ours["wall"], uqlm["cpu"] / ours["cpu"]
+    print(f"\n{wall:.1f} times as fast ({cpu:.1f} by CPU time)")
 
 
 if __name__ == "__main__":
