@@ -7,6 +7,7 @@ from pydantic.fields import FieldInfo
 
 from gauss_uq.settings import Settings, env_name
 from gauss_uq.settings.evaluation import EvaluationSettings
+from gauss_uq.settings.filtering import FilterSettings
 from gauss_uq.settings.gateway import GatewaySettings
 from gauss_uq.settings.limits import Limits
 from gauss_uq.settings.llm import LLMSettings
@@ -30,6 +31,7 @@ GROUPS = {
     "[Local models](models.md)": LocalModelSettings,
     "[LLM servers](llm.md)": LLMSettings,
     "[Limits](api.md#limits)": Limits,
+    "[Filtering](filtering.md)": FilterSettings,
     "[The service](operations.md)": ServiceSettings,
     "[Access](api.md#access)": GatewaySettings,
     "[`gauss-uq serve`](deployment.md)": ServeSettings,

@@ -9,7 +9,10 @@ from functools import lru_cache
 from gauss_uq.files.rows import RowError
 from gauss_uq.schema import FilterRequest, Options, Sampling
 
-REQUEST_FIELDS = tuple(FilterRequest.model_fields)
+# The action is a flag of the command: a column named `action` is likelier to be the user's own.
+REQUEST_FIELDS = tuple(
+    name for name in FilterRequest.model_fields if name not in ("action", "mark_note")
+)
 FILE_FIELDS = ("id", "split", "labels", "annotation", "golden", "wrong_spans")
 # Columns of the public data sets that no command reads.
 UNUSED_FIELDS = ("refusal", "source_sentences", "wiki_bio_test_idx")

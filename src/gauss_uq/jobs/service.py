@@ -26,6 +26,7 @@ from gauss_uq.jobs.submission import (
     digest,
     job_arguments,
     stored_request,
+    stored_rule,
     work_arguments,
 )
 from gauss_uq.pipeline.filter_rule import FilterRule
@@ -242,7 +243,7 @@ class JobService:
             await asyncio.to_thread(finish, result, rule, calibration)
         return {
             "source_job": job_id,
-            "finishing": rule.model_dump_json(exclude_none=True),
+            "finishing": stored_rule(request, rule.query, self._settings),
             "calibration": calibration_id,
         }
 

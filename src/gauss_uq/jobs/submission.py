@@ -30,6 +30,11 @@ def read_stored_request(stored: bytes) -> ScoreRequest:
     return with_version(request, request.options.scoring_version or 1)
 
 
+def stored_rule(request: ScoreRequest, query: str | None, settings: Settings) -> str:
+    """It holds its note, so that the job's text stays the same if the setting changes."""
+    return FilterRule.of(request, query, settings.mark_note).model_dump_json(exclude_defaults=True)
+
+
 def job_arguments(
     owner: str, request: ScoreRequest, idempotency_key: str | None, settings: Settings
 ) -> dict[str, Any]:
@@ -39,7 +44,7 @@ def job_arguments(
         "owner": owner,
         "keep": milliseconds(settings.result_ttl),
         "metadata": None if request.metadata is None else json.dumps(request.metadata),
-        "finishing": FilterRule.of(request, request.question).model_dump_json(exclude_none=True),
+        "finishing": stored_rule(request, request.question, settings),
         "calibration": request.calibration,
     }
     if idempotency_key is not None:

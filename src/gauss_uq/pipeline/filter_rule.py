@@ -1,15 +1,15 @@
-"""Which facts a filter drops. Imports no numeric library."""
+"""Which facts a filter drops, and what it does with them. Imports no numeric library."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from gauss_uq.schema import FilterRequest, ScoreRequest, parse_model
+from gauss_uq.schema import Action, FilterRequest, ScoreRequest, parse_model
 
 
 class FilterRule(BaseModel):
-    """The filter fields of a `FilterRequest`. With none of them set, nothing is filtered.
+    """The filter fields of a `FilterRequest`. With no rule among them, nothing is filtered.
 
     A job stores its own rule, since it may share its result with other jobs.
 
@@ -22,19 +22,25 @@ class FilterRule(BaseModel):
     rule: Literal["rank", "percentile"] | None = None
     max_uncertainty: float | None = None
     error_rate: float | None = None
+    action: Action = "remove"
+    mark_note: str | None = None
 
     @classmethod
-    def of(cls, request: ScoreRequest, query: str | None) -> Self:
-        rule = {name: getattr(request, name, None) for name in cls.model_fields}
-        return cls.model_validate(rule | {"query": query})
+    def of(cls, request: ScoreRequest, query: str | None, note: str | None = None) -> Self:
+        """`note` is the one to mark with if the request has none."""
+        fields = {name: value for name, value in request if name in cls.model_fields}
+        rule = cls.model_validate(fields | {"query": query})
+        if rule.action == "mark":
+            rule.mark_note = rule.mark_note or note
+        return rule
 
     @property
     def filters(self) -> bool:
         return (self.top_k_percent, self.max_uncertainty, self.error_rate) != (None, None, None)
 
 
-def parse_rule(fields: Mapping[str, Any]) -> tuple[FilterRule, str | None]:
+def parse_rule(fields: Mapping[str, Any], note: str | None = None) -> tuple[FilterRule, str | None]:
     """The rule and the calibration's id, for filtering a result that is already at hand."""
     # The fields allowed are those that may go with a finished job's id.
     request = parse_model(FilterRequest, {**fields, "job_id": "result"})
-    return FilterRule.of(request, None), request.calibration
+    return FilterRule.of(request, None, note), request.calibration

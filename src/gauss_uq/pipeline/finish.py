@@ -4,11 +4,11 @@ import numpy as np
 
 from gauss_uq.errors import CalibrationMismatchError
 from gauss_uq.method import filtering
+from gauss_uq.pipeline.actions import act
 from gauss_uq.pipeline.filter_rule import FilterRule
 from gauss_uq.pipeline.plan import Plan, configured_models
 from gauss_uq.schema import (
     Calibration,
-    Filtered,
     FilterRequest,
     FitConditions,
     Result,
@@ -18,7 +18,6 @@ from gauss_uq.schema import (
 )
 from gauss_uq.schema.scale import without_revision
 from gauss_uq.settings import Settings
-from gauss_uq.text import PlacedFact, remove_facts
 
 _OWN_WARNINGS = ("calibration_conditions", "unplaced_facts")
 
@@ -28,6 +27,7 @@ def finish(result: Result, rule: FilterRule, calibration: Calibration | None) ->
 
     Raises:
         CalibrationMismatchError: The calibration was fitted under another fingerprint.
+        InvalidRequestError: The action is `correct`, and the result has no corrections.
     """
     # The result may have been finished before, when a job is filtered by its id.
     replaced = _OWN_WARNINGS if calibration else ("unplaced_facts",)
@@ -125,22 +125,14 @@ def _calibrate(result: Result, calibration: Calibration) -> None:
 
 def _filter(result: Result, rule: FilterRule, calibration: Calibration | None) -> None:
     cut = _cut(result, rule, calibration)
-    placed = [
-        PlacedFact(fact.text, fact.span, not dropped)
-        for fact, dropped in zip(result.facts, cut.dropped, strict=True)
-    ]
-    kept = np.flatnonzero(~cut.dropped).tolist()
-    result.filter = Filtered(
-        threshold=cut.threshold,
-        kept=kept,
-        dropped=np.flatnonzero(cut.dropped).tolist(),
-        text=remove_facts(result.response, placed, rule.query) if kept else "",
-    )
-    if kept and any(fact.span is None and not fact.kept for fact in placed):
-        message = (
-            "A dropped fact has no place in the response, so the text is the kept facts, joined."
-        )
-        result.warnings.append(ResultWarning(code="unplaced_facts", message=message))
+    dropped = set(np.flatnonzero(cut.dropped).tolist())
+    result.filter = act(result, rule, dropped, cut.threshold)
+    if any(result.facts[index].span is None for index in dropped):
+        is_marked = rule.action == "mark"
+        effect = "it is added at the end" if is_marked else "the text is the kept facts, joined"
+        message = f"A dropped fact has no place in the response, so {effect}."
+        if is_marked or result.filter.kept:
+            result.warnings.append(ResultWarning(code="unplaced_facts", message=message))
 
 
 def _cut(result: Result, rule: FilterRule, calibration: Calibration | None) -> filtering.Selection:

@@ -96,7 +96,9 @@ class Scorer:
             text = scorer.filter(result, max_uncertainty=0.5).filter.text
         """
         if isinstance(request, Result):
-            rule, calibration_id = parse_rule(self._with_calibration_id(fields))
+            rule, calibration_id = parse_rule(
+                self._with_calibration_id(fields), self.settings.mark_note
+            )
             calibration = self._calibration(calibration_id)
             return finish(self._in_version_of(calibration, request), rule, calibration)
         parsed = self._parse(FilterRequest, request, fields)
@@ -181,7 +183,9 @@ class Scorer:
             check_calibration(calibration, request, plan, self.settings)
         run = self._new_run(request)
         result = assess(gather(request, self.models, run), run=run)
-        result = finish(result, FilterRule.of(request, request.question), calibration)
+        result = finish(
+            result, FilterRule.of(request, request.question, self.settings.mark_note), calibration
+        )
         if calibration is None and asked.options.scoring_version is None:
             self._unpinned[id(result)] = asked
             weakref.finalize(result, self._unpinned.pop, id(result), None)

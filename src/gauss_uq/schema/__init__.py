@@ -2,7 +2,9 @@
 
 from .calibration import Calibration, FitConditions, OperatingPoint
 from .documents import Document
+from .edits import CORRECTIONS_VERSION, Change, Correction, Corrections, Filtered
 from .fields import (
+    Action,
     AnchorStrategy,
     Baseline,
     Decompose,
@@ -30,7 +32,6 @@ from .result import (
     Details,
     Fact,
     FactVerdict,
-    Filtered,
     Mark,
     Quote,
     Result,
@@ -48,14 +49,19 @@ from .scale import SCORING_VERSION, Scale
 from .service import Health, NotReady, Ready, StoredCalibration
 
 __all__ = [
+    "CORRECTIONS_VERSION",
     "SCORING_VERSION",
     "SCORING_VERSIONS",
+    "Action",
     "AnchorStrategy",
     "Anchors",
     "Baseline",
     "Calibration",
+    "Change",
     "ContentPart",
     "Convergence",
+    "Correction",
+    "Corrections",
     "Coupling",
     "Decompose",
     "Detail",

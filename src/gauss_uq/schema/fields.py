@@ -1,6 +1,7 @@
 """Field types and the base classes that the schema shares."""
 
 import json
+import unicodedata
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -15,6 +16,7 @@ AnchorStrategy = Literal["first", "medoid", "median", "all"]
 Baseline = Literal["luq", "dis_single", "dis_rating"]
 DocumentRole = Literal["tool", "system", "user"]
 Detail = Literal["samples", "support", "couplings"]
+Action = Literal["remove", "mark", "correct"]
 
 METHODS: tuple[Method, ...] = get_args(Method)
 
@@ -60,8 +62,15 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _one_line(text: str) -> str:
+    if any(unicodedata.category(each) in ("Cc", "Zl", "Zp") for each in text):
+        raise ValueError("must be one line, with no control character")
+    return text
+
+
 Text = Annotated[str, AfterValidator(_encodable)]
 FilledText = Annotated[Text, AfterValidator(_not_blank)]
+Note = Annotated[FilledText, Field(max_length=200), AfterValidator(_one_line)]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Probability = Annotated[Number, Field(ge=0, le=1)]
 Integer = Annotated[int, Field(strict=True)]

@@ -7,6 +7,7 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from .documents import Document
 from .fields import (
+    Action,
     Count,
     Detail,
     Edge,
@@ -15,6 +16,7 @@ from .fields import (
     Identifier,
     Input,
     Items,
+    Note,
     Number,
     Probability,
     Text,
@@ -228,6 +230,8 @@ class FilterRequest(ScoreRequest):
         max_uncertainty: Drop every fact whose uncertainty is above this.
         top_k_percent: Drop this percentage of the facts, most uncertain first.
         error_rate: With `calibration`, the share of answers that may keep a false fact.
+        action: What to do with a dropped fact: "remove", "mark" or "correct".
+        mark_note: With "mark", the note that follows each.
         job_id: A job that succeeded, in place of the texts.
 
     Example:
@@ -237,7 +241,9 @@ class FilterRequest(ScoreRequest):
     """
 
     job_id: Identifier | None = Field(
-        None, description="A job that succeeded, in place of the texts. No model is called."
+        None,
+        description="A job that succeeded, in place of the texts. No model is called, except to "
+        "`correct` it, or to score it in the version of a `calibration`.",
     )
     top_k_percent: Annotated[Number, Field(ge=0, le=100)] | None = Field(
         None, description="Drop this percentage of the facts, most uncertain first."
@@ -253,6 +259,20 @@ class FilterRequest(ScoreRequest):
     error_rate: Annotated[Number, Field(gt=0, lt=1)] | None = Field(
         None, description="With `calibration`: the share of answers that may keep a false fact."
     )
+    action: Action = Field(
+        "remove",
+        description="What to do with a dropped fact. `mark` puts a note after it. `correct` puts "
+        "what the evidence says in its place and checks that, or else removes it.",
+        # Stored hashes of requests that predate these two fields must still match.
+        exclude_if=lambda action: action == "remove",
+    )
+    mark_note: Note | None = Field(
+        None,
+        description="With `action: mark`: the note, as one line of Markdown. Default: the "
+        "service's, which is `[unverified]` unless it is set.",
+        examples=["*(please check this)*"],
+        exclude_if=lambda note: note is None,
+    )
 
     def _check(self) -> None:
         rules = (self.top_k_percent, self.max_uncertainty, self.error_rate)
@@ -266,6 +286,8 @@ class FilterRequest(ScoreRequest):
             raise FieldError("rule", "applies only with `top_k_percent`")
         if self.error_rate is not None and self.calibration is None:
             raise FieldError("error_rate", "needs a `calibration`")
+        if self.mark_note is not None and self.action != "mark":
+            raise FieldError("mark_note", "applies only with `action: mark`")
         if self.job_id is None:
             super()._check()
             return

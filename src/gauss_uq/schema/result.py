@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from .edits import Corrections, Filtered
 from .fields import Method, Model
 from .options import UsedOptions
 from .request import Sample, Support
@@ -16,6 +17,7 @@ WarningCode = Literal[
     "calibration_conditions",
     "decomposition_fallback",
     "empty_documents",
+    "failed_rewrites",
     "failed_samples",
     "few_samples",
     "identical_samples",
@@ -254,15 +256,6 @@ class Convergence(BaseModel):
     half_width: list[float] = Field(description="The paper's 95% bound at that D, for each R.")
 
 
-class Filtered(BaseModel):
-    """What `/filter` kept."""
-
-    threshold: float | None = Field(description="The uncertainty at the cut; null if none applies.")
-    kept: list[int] = Field(description="Indices into `facts`.")
-    dropped: list[int] = Field(description="Indices into `facts`.")
-    text: str = Field(description="The response without the dropped facts. Empty if none is kept.")
-
-
 class Result(Model):
     """An answer's scores. Unless `status` is `scored`, every score is null.
 
@@ -273,7 +266,7 @@ class Result(Model):
         risk: How likely the answer is to hold at least one wrong fact, from 0 to 1.
         facts: Each `Fact` of the response, with its own score and verdict.
         unchecked: The parts of the response that no fact covers, and so no score either.
-        filter: After filtering, the text that is left and the facts that were dropped.
+        filter: After filtering, the new text, its changes, and the facts that were dropped.
 
     Example:
         if result.status == "scored":
@@ -317,6 +310,7 @@ class Result(Model):
     anchors: Anchors | None = Field(None, description="Null if the request had a `response`.")
     convergence: Convergence | None = Field(None, description="With `options.convergence`.")
     details: Details | None = Field(None, description="With `include`.")
+    corrections: Corrections | None = Field(None, description="With `action: correct`.")
     filter: Filtered | None = Field(None, description="From `/filter`.")
 
     def _repr_html_(self) -> str | None:

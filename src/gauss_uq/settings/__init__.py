@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from gauss_uq.errors import SettingsError
 from gauss_uq.settings.evaluation import EvaluationSettings
+from gauss_uq.settings.filtering import FilterSettings
 from gauss_uq.settings.gateway import GatewaySettings
 from gauss_uq.settings.limits import Limits
 from gauss_uq.settings.llm import LLMSettings
@@ -21,6 +22,7 @@ class Settings(
     LocalModelSettings,
     LLMSettings,
     Limits,
+    FilterSettings,
     GatewaySettings,
     ServeSettings,
     EvaluationSettings,

@@ -1,4 +1,4 @@
-"""The filter's text: a response without its dropped facts."""
+"""The edits that take a response's dropped facts out."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from gauss_uq.text.claims import Span
+from gauss_uq.text.edits import Edit, apply_edits, in_source
 from gauss_uq.text.locate import wording
-from gauss_uq.text.outline import read_outline
+from gauss_uq.text.outline import Outline, read_outline
 from gauss_uq.text.pieces import Piece
+from gauss_uq.text.restate import restate
 from gauss_uq.text.rewrite import as_sentences, rewrite
 from gauss_uq.text.sentence_roles import Role
 from gauss_uq.text.thinking import VisibleText
@@ -19,27 +21,32 @@ class PlacedFact:
     text: str
     span: Span | None
     kept: bool
+    # It is kept because other edits put it right. A copy of it that no fact covers still goes.
+    is_corrected: bool = False
 
 
 def remove_facts(response: str, facts: Sequence[PlacedFact], query: str | None = None) -> str:
     """The response without its thinking and its dropped facts."""
-    kept = [fact for fact in facts if fact.kept]
-    if not kept:
-        return ""
-    if any(fact.span is None and not fact.kept for fact in facts):
-        return as_sentences(fact.text for fact in kept)
+    return apply_edits(response, removals(response, facts, query))
+
+
+def removals(response: str, facts: Sequence[PlacedFact], query: str | None) -> list[Edit]:
+    """The edits that `remove_facts` makes, in order."""
+    kept = [fact.text for fact in facts if fact.kept]
+    if not kept or any(fact.span is None and not fact.kept for fact in facts):
+        return [Edit(0, len(response), as_sentences(kept))]
     visible = VisibleText(response)
     outline = read_outline(visible.text, query)
-    covering, unplaced = _assign(facts, outline.pieces, visible)
+    covering, unplaced = assign(facts, outline.pieces, visible)
     if any(not fact.kept for fact in unplaced):
-        return as_sentences(fact.text for fact in kept)
-    changes = _changes(covering)
+        return [Edit(0, len(response), as_sentences(kept))]
+    changes = _changes(covering, visible.text, outline)
     _drop_emptied_titles(outline.pieces, covering, changes)
     _drop_stranded_numbers(outline.pieces, changes)
-    return rewrite(visible.text, outline, changes)
+    return in_source(visible, rewrite(visible.text, outline, changes))
 
 
-def _assign(
+def assign(
     facts: Sequence[PlacedFact], pieces: list[Piece], visible: VisibleText
 ) -> tuple[dict[Piece, list[PlacedFact]], list[PlacedFact]]:
     """The facts whose spans touch each piece, and those that touch none."""
@@ -57,15 +64,22 @@ def _assign(
     return covering, unplaced
 
 
-def _changes(covering: dict[Piece, list[PlacedFact]]) -> dict[Piece, str]:
+def _changes(
+    covering: dict[Piece, list[PlacedFact]], text: str, outline: Outline
+) -> dict[Piece, str]:
     """What takes the place of each piece that can't stay; nothing, for most."""
     changes = {}
     written: set[PlacedFact] = set()
     # A fact has one span, but the response may repeat the fact, or the sentence that held it.
     dropped = {
-        wording(text)
+        wording(each)
         for piece, facts in covering.items()
-        for text in {text for fact in facts if not fact.kept for text in (fact.text, piece.text)}
+        for each in {
+            each
+            for fact in facts
+            if fact.is_corrected or not fact.kept
+            for each in (fact.text, piece.text)
+        }
     }
     for piece, facts in covering.items():
         if not facts:
@@ -78,7 +92,8 @@ def _changes(covering: dict[Piece, list[PlacedFact]]) -> dict[Piece, str]:
         elif not all(fact.kept for fact in facts):
             kept = [fact for fact in facts if fact.kept and fact not in written]
             written.update(kept)
-            changes[piece] = as_sentences(fact.text for fact in kept)
+            lost = [fact.text for fact in facts if not fact.kept]
+            changes[piece] = restate(text, outline, piece, [fact.text for fact in kept], lost)
     return changes
 
 

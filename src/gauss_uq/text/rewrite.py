@@ -7,6 +7,7 @@ from itertools import groupby
 
 from gauss_uq.text.blocks import Block, BlockKind, Item
 from gauss_uq.text.claims import Span
+from gauss_uq.text.edits import Edit, merged, narrowed, without_last_line_break
 from gauss_uq.text.inline import Inline
 from gauss_uq.text.json_tree import deletions
 from gauss_uq.text.markdown import interrupts_paragraph
@@ -14,7 +15,7 @@ from gauss_uq.text.outline import Outline
 from gauss_uq.text.pieces import Piece
 from gauss_uq.text.sentences import is_finished
 
-Edit = tuple[int, int, str]
+_Edit = tuple[int, int, str]  # unlike an `Edit`, it may overlap another
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)")
 _BLOCK_START = re.compile(r"[0-9]{1,9}+(?=[.)](?:\s|$))|(?=#{1,6}+(?:\s|$)|[-+=]++(?:\s|$))")
@@ -27,11 +28,22 @@ _UNSPACED_STOPS = ("。", "！", "？")
 
 def as_sentences(facts: Iterable[str]) -> str:
     """Facts as one line of Markdown that shows them literally."""
-    sentences = []
-    for fact in dict.fromkeys(facts):
-        if text := " ".join(_CONTROL.sub(" ", fact).split()):
-            text = text if is_finished(text) else text.rstrip(":") + "."
-            sentences.append(_MARKUP.sub(r"\\\g<0>", text))
+    return as_line(map(escaped, plain_sentences(facts)))
+
+
+def plain_sentences(facts: Iterable[str]) -> list[str]:
+    """Each distinct fact on one line, with its full stop."""
+    texts = (" ".join(_CONTROL.sub(" ", fact).split()) for fact in dict.fromkeys(facts))
+    return [text if is_finished(text) else text.rstrip(":") + "." for text in texts if text]
+
+
+def escaped(text: str) -> str:
+    """Plain text as inline Markdown."""
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def as_line(sentences: Iterable[str]) -> str:
+    """Inline Markdown, joined into a line that starts no list or heading."""
     line = " ".join(sentences)
     at = _block_marker(line)
     return line if at is None else f"{line[:at]}\\{line[at:]}"
@@ -43,10 +55,11 @@ def _block_marker(text: str, start: int = 0) -> int | None:
     return found.end() if found else None
 
 
-def rewrite(text: str, outline: Outline, changes: dict[Piece, str]) -> str:
+def rewrite(text: str, outline: Outline, changes: dict[Piece, str]) -> list[Edit]:
+    """The edits that put each changed piece's replacement in its place."""
     if not changes:
-        return text
-    edits: list[Edit] = []
+        return []
+    edits: list[_Edit] = []
     gone: set[Block] = set()
     needed = {piece.parent for piece in outline.pieces if piece.cells and changes.get(piece) != ""}
     for block, group in groupby(outline.pieces, key=lambda piece: piece.block):
@@ -71,15 +84,13 @@ def rewrite(text: str, outline: Outline, changes: dict[Piece, str]) -> str:
         else:
             edits += own
     edits += _line_edits(text, outline, gone)
-    parts, position = [], 0
-    for start, end, replacement in sorted(edits):
-        parts += [text[position:start], replacement]
-        position = max(position, end)
-    result = "".join(parts) + text[position:]
-    return result if text.endswith(("\n", "\r")) else result.rstrip("\r\n")
+    joined = merged(edits)
+    if not text.endswith(("\n", "\r")):
+        joined = without_last_line_break(text, joined)
+    return narrowed(text, joined)
 
 
-def _code_edits(lines: list[Span], pieces: list[Piece], changes: dict[Piece, str]) -> list[Edit]:
+def _code_edits(lines: list[Span], pieces: list[Piece], changes: dict[Piece, str]) -> list[_Edit]:
     """Delete the changed lines of one block of code, or the block if none would be left."""
     if all(piece in changes for piece in pieces):
         return [(*pieces[0].block.span, "")]
@@ -113,7 +124,7 @@ class _Paragraph:
         )
         self._starts = [marker[0][0] for marker in self._markers]
 
-    def edits(self, pieces: list[Piece], changes: dict[Piece, str]) -> Iterator[Edit]:
+    def edits(self, pieces: list[Piece], changes: dict[Piece, str]) -> Iterator[_Edit]:
         """One edit for each run of changed pieces, from the piece before it to the one after."""
         for is_changed, group in groupby(range(len(pieces)), lambda at: pieces[at] in changes):
             if not is_changed:
@@ -159,7 +170,7 @@ class _Paragraph:
         return "" if pieces[index - 1].sentence.endswith(_UNSPACED_STOPS) and not between else " "
 
 
-def _line_edits(text: str, outline: Outline, gone: set[Block]) -> Iterator[Edit]:
+def _line_edits(text: str, outline: Outline, gone: set[Block]) -> Iterator[_Edit]:
     """Delete the lines of emptied blocks, and the blank lines and rules that they leave over."""
     lines, blocks = outline.layout.lines, outline.layout.blocks
     gone = gone | _stranded_rules(blocks, gone)
@@ -223,7 +234,7 @@ def _stranded_rules(blocks: list[Block], gone: set[Block]) -> set[Block]:
     return stranded
 
 
-def _promote_orphans(text: str, outline: Outline, gone: set[Block]) -> Iterator[Edit]:
+def _promote_orphans(text: str, outline: Outline, gone: set[Block]) -> Iterator[_Edit]:
     """What stood under a deleted list item moves out to that item's own indent."""
     lines = outline.layout.lines
     deleted = {line for block in gone for line in block.lines}
