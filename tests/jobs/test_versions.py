@@ -72,8 +72,16 @@ def test_the_gateway_refuses_what_is_known_not_to_fit(jobs, version):
         jobs.submit(body(calibration=jobs.put_calibration(other_model)))
 
 
-def test_a_finished_job_is_not_filtered_under_another_version(jobs, complete):
+def test_a_finished_job_is_scored_again_in_a_calibrations_version(jobs, gpu, complete):
     job = jobs.submit(body())
+    complete()
+    rule = {"calibration": jobs.put_calibration(fitted_on(OTHER)), "error_rate": 0.2}
+    assert jobs.submit({"job_id": job.id, **rule}).state == "queued"
+    assert version_to_run(gpu) == OTHER
+
+
+def test_a_job_whose_request_is_gone_is_not_filtered_under_another_version(jobs, complete):
+    job = jobs.submit(body(options={"cache": False}))
     complete()
     rule = {"calibration": jobs.put_calibration(fitted_on(OTHER)), "error_rate": 0.2}
     with pytest.raises(CalibrationMismatchError, match="Score it again"):

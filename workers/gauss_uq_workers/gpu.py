@@ -12,6 +12,7 @@ from gauss_uq.errors import GaussError
 from gauss_uq.jobs.attempts import Attempt
 from gauss_uq.jobs.submission import read_stored_request
 from gauss_uq.models.registry import Models
+from gauss_uq.pipeline.correct import gather_and_correct
 from gauss_uq.pipeline.gather import gather
 from gauss_uq.schema import SCORING_VERSIONS
 from gauss_uq.settings import Settings
@@ -40,7 +41,8 @@ class GatherStage:
         request = read_stored_request(attempt.payload)
         run = attempt.start_run(request.options.max_llm_tokens)
         llm_names = self._llm_names
-        evidence = gather(request, self._models, run)
+        work = gather_and_correct if request.action == "correct" else gather
+        evidence = work(request, self._models, run)
         models = self._identity(evidence.options.scoring_version, llm_names)
         return attempt.queue_alignment(evidence.to_bytes(), evidence.requested, models)
 

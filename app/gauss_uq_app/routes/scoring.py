@@ -51,7 +51,7 @@ async def score(
 @router.post(
     "/filter",
     operation_id="filter",
-    summary="Drop an answer's most uncertain facts",
+    summary="Remove, mark or correct an answer's doubtful facts",
     response_description="The job has ended: read its `state`.",
     responses=_ACCEPTED | problems(404, 409),
 )
@@ -64,9 +64,10 @@ async def filter_facts(
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
-    """Score and filter an answer, or filter a finished job (`job_id`) with no model call.
+    """Score and filter an answer, or filter a finished job (`job_id`).
 
-    The result's `filter.text` is the answer without the dropped facts.
+    The result's `filter.text` is the answer with its dropped facts removed, marked or corrected,
+    and `filter.changes` lists the edits.
     """
     return await score(body, owner, jobs, wait, request, response, idempotency_key)
 

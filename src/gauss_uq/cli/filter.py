@@ -30,6 +30,13 @@ def filter(
         float | None,
         _number("X", 1, "With --calibration: the share of answers that may keep a false fact."),
     ] = None,
+    action: Annotated[
+        Literal["remove", "mark", "correct"],
+        typer.Option(help="What to do with a dropped fact. What can't be corrected is removed."),
+    ] = "remove",
+    mark_note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="With --action mark: the note after each.")
+    ] = None,
     calibration: shared.CalibrationFile = None,
     as_json: shared.AsJson = False,
     output: shared.Output = None,
@@ -42,7 +49,7 @@ def filter(
     *,
     flags: ModelFlags,
 ) -> None:
-    """Score each answer, and take its most uncertain facts out.
+    """Score each answer, and remove, mark or correct its doubtful facts.
 
     Give one rule: --top-k-percent, --max-uncertainty, or --calibration with --error-rate.
     Without one, each row's own is used.
@@ -63,6 +70,11 @@ def filter(
         if top_k_percent is None:
             raise SettingsError("--rule applies only with --top-k-percent.")
         given["rule"] = rule
+    if mark_note is not None and action != "mark":
+        raise SettingsError("--mark-note applies only with --action mark.")
+    acting: dict[str, str] = {} if action == "remove" else {"action": action}
+    if mark_note is not None:
+        acting["mark_note"] = mark_note
     batch = shared.BatchArguments(
         file,
         as_json,
@@ -76,5 +88,6 @@ def filter(
         fail_risk_above,
         fail_unchecked_above,
         encoding,
+        acting,
     )
     raise typer.Exit(run_batch(batch))

@@ -57,7 +57,7 @@ class AsyncClient:
         return await self._run(self._operations.score(request, fields))
 
     async def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
-        """Score an answer, and remove its most uncertain facts from the text.
+        """Score an answer, and remove, mark or correct its doubtful facts.
 
         The arguments are those of `Client.filter`.
 

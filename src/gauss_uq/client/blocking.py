@@ -66,13 +66,14 @@ class Client:
         return self._run(self._operations.score(request, fields))
 
     def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
-        """Score an answer, and remove its most uncertain facts from the text.
+        """Score an answer, and remove, mark or correct its doubtful facts.
 
         Args:
             request: A `FilterRequest`, a mapping of its fields, or a `Result`. A `Result`, or a
-                finished job named by `job_id`, is filtered with no model call.
+                finished job named by `job_id`, is filtered with no model call, except to
+                correct it for the first time, or if `calibration` needs another scoring version.
             **fields: Fields by name, with one rule: `max_uncertainty`, `top_k_percent`, or
-                `calibration` with `error_rate`.
+                `calibration` with `error_rate`. `action` is "remove", "mark" or "correct".
 
         Example:
             text = client.filter(result, max_uncertainty=0.5).filter.text

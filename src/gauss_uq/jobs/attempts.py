@@ -19,6 +19,7 @@ WorkerRole = Literal["gpu", "cpu"]
 _RETRY_PAUSE = 0.25
 _TRANSIENT_WARNINGS = {
     "decomposition_fallback",
+    "failed_corrections",
     "failed_samples",
     "missing_baseline",
     "missing_causal_edges",

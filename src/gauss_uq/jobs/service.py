@@ -25,6 +25,8 @@ from gauss_uq.jobs.store import PREFIX, AsyncStore
 from gauss_uq.jobs.submission import (
     digest,
     job_arguments,
+    request_again,
+    request_key,
     stored_request,
     stored_rule,
     work_arguments,
@@ -104,8 +106,10 @@ class JobService:
         """
         arguments = job_arguments(digest(owner), request, idempotency_key, self._settings)
         if isinstance(request, FilterRequest) and request.job_id is not None:
-            arguments |= await self._refilter_arguments(owner, request, request.job_id)
-        else:
+            own, again = await self._refilter(owner, request, request.job_id)
+            arguments |= own
+            request = again or request
+        if "source_job" not in arguments:
             calibration = None
             if request.calibration is not None:
                 calibration = await self.get_calibration(owner, request.calibration)
@@ -221,14 +225,17 @@ class JobService:
     async def _record(self, script: str, owner: str, job_id: str) -> JobRecord:
         return JobRecord.parse(await self._on_job(script, owner, job_id))
 
-    async def _refilter_arguments(
+    async def _refilter(
         self, owner: str, request: FilterRequest, job_id: str
-    ) -> dict[str, Any]:
-        """The arguments of a job that filters another's result. It keeps that one's calibration."""
+    ) -> tuple[dict[str, Any], FilterRequest | None]:
+        """The arguments of a job that filters another's result. It keeps that one's calibration.
+
+        If models are needed first, the second value is that job's request, to run again.
+        """
         try:
             source = await self._record("read", owner, job_id)
         except NotFoundError:  # the script refuses it, unless this repeats an earlier request
-            return {"source_job": job_id}
+            return {"source_job": job_id}, None
         result = source.result()
         if result is None:
             remedy = "Wait for it to end" if source.finished is None else "Send the texts again"
@@ -238,14 +245,26 @@ class JobService:
             )
         rule = FilterRule.of(request, source.filter_rule.query)
         calibration_id = request.calibration or source.calibration
-        if calibration_id is not None:  # refuse a mismatch now, rather than store a failed job
+        calibration = None
+        if calibration_id is not None:
             calibration = await self.get_calibration(owner, calibration_id)
-            await asyncio.to_thread(finish, result, rule, calibration)
-        return {
-            "source_job": job_id,
+        arguments = {
             "finishing": stored_rule(request, rule.query, self._settings),
             "calibration": calibration_id,
         }
+        if rule.needs_models(result, calibration):
+            if stored := await self._store.command("GET", request_key(digest(owner), source.work)):
+                again = await asyncio.to_thread(request_again, stored, request, calibration)
+                return arguments, again
+            if rule.action == "correct" and result.corrections is None:
+                raise NotFoundError(
+                    "`job_id`: correcting needs that job's samples or documents, which are no "
+                    "longer stored. Send the texts again.",
+                    field="job_id",
+                )
+        if calibration is not None:  # refuse a mismatch now, rather than store a failed job
+            await asyncio.to_thread(finish, result, rule, calibration)
+        return arguments | {"source_job": job_id}, None
 
     def _refusal(self, outcome: str) -> Exception:
         if outcome == "conflict":

@@ -69,6 +69,7 @@ def assess(
         anchors=_anchors(judged, outcomes),
         convergence=_convergence(score) if score is not None and options.convergence else None,
         details=explain_details(judged, comparison),
+        corrections=evidence.corrections,
     )
     return let_documents_decide(result, judged.anchor.documents)
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
 from gauss_uq.schema import (
+    Corrections,
     Detail,
     FactVerdict,
     Mark,
@@ -125,6 +126,7 @@ class Evidence(_Data):
         anchors: One, unless the anchor strategy scores every sample.
         requested: The number of references that were sent or asked for.
         luq_verdicts: For each answer with claims, its sentences against the other answers.
+        corrections: Only for `action: correct`.
     """
 
     format_version: Literal[1, 2] = 2
@@ -136,6 +138,7 @@ class Evidence(_Data):
     samples: list[SampleEvidence]
     requested: int
     luq_verdicts: list[Array] = []
+    corrections: Corrections | None = None
     warnings: list[ResultWarning]
     usage: Usage
     timings: dict[str, float]

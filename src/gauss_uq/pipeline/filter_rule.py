@@ -5,7 +5,15 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from gauss_uq.schema import Action, FilterRequest, ScoreRequest, parse_model
+from gauss_uq.schema import (
+    CORRECTIONS_VERSION,
+    Action,
+    Calibration,
+    FilterRequest,
+    Result,
+    ScoreRequest,
+    parse_model,
+)
 
 
 class FilterRule(BaseModel):
@@ -37,6 +45,18 @@ class FilterRule(BaseModel):
     @property
     def filters(self) -> bool:
         return (self.top_k_percent, self.max_uncertainty, self.error_rate) != (None, None, None)
+
+    def lacks_corrections(self, result: Result) -> bool:
+        """Whether a model must make the result's corrections, or make them anew."""
+        made = result.corrections
+        return self.action == "correct" and (made is None or made.version != CORRECTIONS_VERSION)
+
+    def needs_models(self, result: Result, calibration: Calibration | None) -> bool:
+        """Whether the result's request must be run again before it can be filtered."""
+        fitted = (
+            result.scoring_version if calibration is None else calibration.scale.scoring_version
+        )
+        return fitted != result.scoring_version or self.lacks_corrections(result)
 
 
 def parse_rule(fields: Mapping[str, Any], note: str | None = None) -> tuple[FilterRule, str | None]:

@@ -9,6 +9,7 @@ from gauss_uq.errors import InvalidRequestError
 from gauss_uq.models.protocols import Judge
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.assess import assess
+from gauss_uq.pipeline.correct import gather_and_correct
 from gauss_uq.pipeline.estimate import estimate
 from gauss_uq.pipeline.filter_rule import FilterRule, parse_rule
 from gauss_uq.pipeline.finish import check_calibration, finish
@@ -29,7 +30,7 @@ from gauss_uq.schema.arguments import (
     merge_fields,
     read_calibration,
 )
-from gauss_uq.schema.versions import pin_version
+from gauss_uq.schema.versions import pin_version, with_version
 from gauss_uq.settings import Settings, load_settings
 
 RequestT = TypeVar("RequestT", bound=ScoreRequest)
@@ -62,8 +63,8 @@ class Scorer:
         self.models = Models(self.settings, judge)
         self._cache = MemoryCache() if cache is None else cache
         self._calibrations: dict[str, Calibration] = {}
-        # The requests of living results that named no version, by the result's identity.
-        self._unpinned: dict[int, ScoreRequest] = {}
+        # The requests of living results, by the result's identity.
+        self._requests: dict[int, ScoreRequest] = {}
 
     def score(self, request: RequestLike = None, /, **fields: Any) -> Result:
         """Score an answer, as `POST /score` does.
@@ -84,13 +85,14 @@ class Scorer:
         return self._result(self._parse(ScoreRequest, request, fields))
 
     def filter(self, request: RequestLike | Result = None, /, **fields: Any) -> Result:
-        """Score an answer, and remove its most uncertain facts, as `POST /filter` does.
+        """Score an answer, and remove, mark or correct its doubtful facts, as `POST /filter` does.
 
         Args:
             request: A `FilterRequest`, a mapping of its fields, or a `Result`. A `Result` is
-                filtered with no model call, unless `calibration` needs another scoring version.
+                filtered with no model call, except to correct it for the first time, or if
+                `calibration` needs another scoring version.
             **fields: Fields by name, with one rule: `max_uncertainty`, `top_k_percent`, or
-                `calibration` with `error_rate`.
+                `calibration` with `error_rate`. `action` is "remove", "mark" or "correct".
 
         Example:
             text = scorer.filter(result, max_uncertainty=0.5).filter.text
@@ -100,7 +102,8 @@ class Scorer:
                 self._with_calibration_id(fields), self.settings.mark_note
             )
             calibration = self._calibration(calibration_id)
-            return finish(self._in_version_of(calibration, request), rule, calibration)
+            filtered = finish(self._prepared(request, rule, calibration), rule, calibration)
+            return self._remember(filtered, self._requests.get(id(request)))
         parsed = self._parse(FilterRequest, request, fields)
         if parsed.job_id is not None:
             raise InvalidRequestError(
@@ -175,27 +178,39 @@ class Scorer:
             max_llm_tokens=request.options.max_llm_tokens,
         )
 
-    def _result(self, request: ScoreRequest) -> Result:
-        calibration = self._calibration(request.calibration)
-        asked, request = request, pin_version(request, calibration, self.settings.scoring_version)
+    def _result(self, asked: ScoreRequest, *, corrects: bool = False) -> Result:
+        calibration = self._calibration(asked.calibration)
+        request = pin_version(asked, calibration, self.settings.scoring_version)
         if calibration is not None:
             plan = self._plan(request)
             check_calibration(calibration, request, plan, self.settings)
+        rule = FilterRule.of(request, request.question, self.settings.mark_note)
+        work = gather_and_correct if corrects or rule.action == "correct" else gather
         run = self._new_run(request)
-        result = assess(gather(request, self.models, run), run=run)
-        result = finish(
-            result, FilterRule.of(request, request.question, self.settings.mark_note), calibration
-        )
-        if calibration is None and asked.options.scoring_version is None:
-            self._unpinned[id(result)] = asked
-            weakref.finalize(result, self._unpinned.pop, id(result), None)
+        result = finish(assess(work(request, self.models, run), run=run), rule, calibration)
+        return self._remember(result, asked if calibration is None else request)
+
+    def _remember(self, result: Result, request: ScoreRequest | None) -> Result:
+        if request is not None:
+            self._requests[id(result)] = request
+            weakref.finalize(result, self._requests.pop, id(result), None)
         return result
 
-    def _in_version_of(self, calibration: Calibration | None, result: Result) -> Result:
-        """The result, scored again if this scorer made it and the calibration's version differs."""
-        request = self._unpinned.get(id(result))
-        if request is None or calibration is None:
+    def _prepared(
+        self, result: Result, rule: FilterRule, calibration: Calibration | None
+    ) -> Result:
+        """The result, made again if it lacks corrections or is in another version.
+
+        Only a result of this scorer can be, and a version that its request named stands.
+        """
+        request = self._requests.get(id(result))
+        if request is None:
             return result
-        if calibration.scale.scoring_version == result.scoring_version:
+        if calibration is not None and request.options.scoring_version is None:
+            request = pin_version(request, calibration)
+        else:
+            request = with_version(request, result.scoring_version)
+        is_same_version = request.options.scoring_version == result.scoring_version
+        if is_same_version and not rule.lacks_corrections(result):
             return result
-        return self._result(pin_version(request, calibration))
+        return self._result(request, corrects=rule.action == "correct")

@@ -166,7 +166,12 @@ def _filtered(filtered: Filtered) -> RenderableType:
     if not filtered.text:
         return Text.assemble(("Filtered text: ", "bold"), "empty, since no fact was kept.")
     total = counted(len(filtered.kept) + len(filtered.dropped), "fact")
+    done = f"{len(filtered.kept)} of {total}"
+    if filtered.action == "mark":
+        done = f"{len(filtered.dropped)} of {total} marked"
+    elif filtered.action == "correct":
+        done += f" kept and {len(filtered.corrected)} corrected"
     return Group(
-        Text(f"\nFiltered text, with {len(filtered.kept)} of {total}:", "bold"),
+        Text(f"\nFiltered text, with {done}:", "bold"),
         Padding.indent(Text(printable(filtered.text)), 2),
     )

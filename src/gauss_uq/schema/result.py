@@ -17,7 +17,7 @@ WarningCode = Literal[
     "calibration_conditions",
     "decomposition_fallback",
     "empty_documents",
-    "failed_rewrites",
+    "failed_corrections",
     "failed_samples",
     "few_samples",
     "identical_samples",

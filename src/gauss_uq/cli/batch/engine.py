@@ -50,6 +50,8 @@ class Engine:
         self._row_flags = flags = replace(batch.flags, scoring_version=None)
         self.flags: list[object] = [flags.options, flags.samples, batch.rule]
         self.flags += [self._calibration and self._calibration.id]
+        if batch.action:  # without one, a file that an earlier release began still resumes
+            self.flags.append(batch.action)
         self._is_first_version = version == 1
         if batch.url is not None:
             if flags.models:
@@ -97,7 +99,7 @@ class Engine:
         request = (row if self._batch.rule == {} else row.without_rule()).request
         if self._calibration:
             request = request | {"calibration": self._calibration.id}
-        return replace(row, request=request | (self._batch.rule or {}))
+        return replace(row, request=request | (self._batch.rule or {}) | self._batch.action)
 
     def score(self, row: Row | BadRow) -> Result | errors.GaussError:
         """The row's result or its own error. Raises an error that every row would meet."""
@@ -132,6 +134,7 @@ class Engine:
         if isinstance(error, errors.NotFoundError):
             return not row.request.keys() & {"job_id", "calibration"}
         flagged = {f"options.{name}" for name in self._batch.flags.options}
+        flagged |= self._batch.action.keys()
         if "options.preset" in flagged:
             flagged |= {"options.judge", "options.decompose"}
         if self._calibration:

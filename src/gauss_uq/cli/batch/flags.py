@@ -1,6 +1,6 @@
 """The arguments that `score` and `filter` both take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -84,6 +84,7 @@ class BatchArguments:
 
     Attributes:
         rule: The filter rule's fields; empty to take each row's own; None for `score`.
+        action: `action` and `mark_note`, for every row, unless they are the defaults.
     """
 
     file: str
@@ -98,3 +99,4 @@ class BatchArguments:
     fail_risk_above: float | None = None
     fail_unchecked_above: float | None = None
     encoding: str | None = None
+    action: dict[str, str] = field(default_factory=dict)

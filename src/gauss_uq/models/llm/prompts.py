@@ -73,6 +73,13 @@ How sure are you that the statement is true? Go by what you know. {_DATA_RULE} \
 Reply with one whole number, from 0 (surely false) to 10 (surely true).
 """
 
+_REWRITE = f"""\
+Correct one sentence of an answer, so that the quotes bear out all of it. Go by the quotes alone, \
+not by what you know. Change as few words as you can, leave out what no quote says, and add no new \
+subject. Write one sentence of plain text, or an empty one if the quotes don't settle it. \
+{_DATA_RULE}
+"""
+
 
 def quote(text: str) -> str:
     """Text as a JSON string on one line, which nothing inside it can close or break out of."""
@@ -148,6 +155,17 @@ def causes(facts: Sequence[str]) -> Chat:
     schema = {"type": "object", "properties": {"links": links}}
     tokens = 32 + 24 * len(facts)
     return Chat(_prompt(lines), tokens, tokens // 2, schema=strict_schema(schema))
+
+
+def rewrite(sentence: str, quotes: Sequence[str], query: str | None) -> str:
+    lines = [
+        _REWRITE,
+        *_context("Question", query),
+        *_numbered("Quote", quotes),
+        f"Sentence: {quote(sentence)}",
+        '\nReply with one JSON object, {"sentence": "..."}',
+    ]
+    return "\n".join(lines)
 
 
 def true_or_false(fact: str, query: str | None) -> Chat:

@@ -56,7 +56,7 @@ end
 
 -- The job must have ended.
 local function erase_job(job_id)
-  local job = fields(key('job', job_id), 'work', 'idempotency')
+  local job = fields(key('job', job_id), 'owner', 'work', 'idempotency')
   call('DEL', key('job', job_id))
   call('ZREM', key('expiries'), job_id)
   if job.idempotency then
@@ -65,6 +65,7 @@ local function erase_job(job_id)
   if job.work and call('HINCRBY', key('work', job.work), 'jobs', -1) <= 0 then
     forget_cached_result(job.work)
     call('DEL', key('work', job.work), key('touched', job.work))
+    call('DEL', key('cache', job.owner, 'request', job.work))
   end
 end
 
