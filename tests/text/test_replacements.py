@@ -73,7 +73,7 @@ def test_a_sentence_is_replaced_only_if_its_markup_is_its_own():
         ("Ada lived in Lyon and died in 1700 [bio-2].", "Ada lived in Lyon [bio-2]."),
         (
             "Ada lived in Lyon and died in 1700 ([source](https://s.fr)).",
-            "Ada lived in Lyon [source](https://s.fr).",
+            "Ada lived in Lyon ([source](https://s.fr)).",
         ),
         (
             "|a|b|\n|-|-|\n|**Ada**|Lyon, 1700|",
