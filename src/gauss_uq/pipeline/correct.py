@@ -27,6 +27,7 @@ from gauss_uq.text.locate import wording
 from gauss_uq.text.replacements import Replacer
 
 _MOST_QUOTES = 8
+_MOST_WORDS_LOST = 2  # a longer mark holds true words too, which `expected` wouldn't put back
 
 # The flagged facts of each sentence, by the sentence's span.
 _Flagged = Mapping[Span, Sequence[Fact]]
@@ -85,6 +86,7 @@ def _with_expected(flagged: _Flagged, replacer: Replacer) -> Drafts:
             for fact in facts
             for mark in fact.marks
             if mark.expected and start <= mark.span[0] and mark.span[1] <= end
+            if len(mark.text.split()) <= len(mark.expected.split()) + _MOST_WORDS_LOST
         }
         if edits := replacer.words(list(replacements)):
             drafts[start, end] = edits

@@ -1,7 +1,9 @@
 """Put the faults that the evidence shows in a fact at their places in the response."""
 
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from gauss_uq.method.arrays import Floats
 from gauss_uq.pipeline.answers import Answer
@@ -13,6 +15,9 @@ from gauss_uq.text import Span
 from gauss_uq.text.parts import Part, source_spans
 
 _CONTRADICTS = 0.25
+_ADDRESS = re.compile(
+    r"\A(?:https?://)?(?:www\.)?(?P<host>(?:[\w-]++\.)++[a-z]++)(?P<path>/\S*+)?\Z"
+)
 
 
 def mark(source: str, span: Span, expected: str | None = None) -> Mark:
@@ -38,12 +43,19 @@ def mark_parts(
 def mark_differences(counterparts: Sequence[Counterpart | None], source: str) -> list[Mark]:
     """The words of a command or link that most of the differing references have otherwise."""
     differing = [each.differences for each in counterparts if each and each.differences]
-    votes = Counter(difference for differences in differing for difference in differences)
+    votes = defaultdict(list)
+    for span, expected in chain.from_iterable(differing):
+        votes[span, expected and _ADDRESS.sub(_host_and_path, expected)].append(expected)
     return [
-        mark(source, span, expected)
-        for (span, expected), count in votes.items()
-        if is_agreement(count, len(differing), len(counterparts))
+        mark(source, span, max(sorted(spellings, key=str), key=spellings.count))
+        for (span, _), spellings in votes.items()
+        if is_agreement(len(spellings), len(differing), len(counterparts))
     ]
+
+
+def _host_and_path(address: re.Match[str]) -> str:
+    """Equal for the spellings of one address."""
+    return address["host"].lower() + (address["path"] or "").rstrip("/")
 
 
 def _opinions(part: MatchedPart, verdicts: Floats, references: Sequence[Answer]) -> list[Opinion]:

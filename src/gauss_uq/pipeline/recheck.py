@@ -9,7 +9,7 @@ from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.pipeline.gather import gather
 from gauss_uq.pipeline.plan import plan_request
 from gauss_uq.run import Run
-from gauss_uq.schema import Result, Sample, ScoreRequest
+from gauss_uq.schema import Fact, Result, Sample, ScoreRequest
 from gauss_uq.text import Span
 from gauss_uq.text.edits import Edit, apply_edits, overlaps
 
@@ -67,7 +67,7 @@ def recheck(
         elif (
             facts
             and max(known) <= FLAG_THRESHOLD
-            and all(fact.verdict == "supported" for fact in facts)
+            and all(map(_is_borne_out, facts))
             and _unchecked(new, moved) <= _unchecked(old, span)
         ):
             passed[span] = max(known[::2])
@@ -80,6 +80,10 @@ def warn_of_failed_corrections(run: Run) -> None:
         "A model gave no usable reply while some sentences were rewritten or checked again, so "
         "`correct` removes those.",
     )
+
+
+def _is_borne_out(fact: Fact) -> bool:
+    return fact.verdict == "supported" or fact.supported >= max(2, fact.contradicted)
 
 
 def _moved(drafts: Drafts) -> Iterator[tuple[Span, Span]]:

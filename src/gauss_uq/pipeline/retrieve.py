@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -17,6 +18,7 @@ from gauss_uq.retrieval.subjects import find_subjects
 from gauss_uq.run import Run
 from gauss_uq.text import Claim
 from gauss_uq.text.parts import split_parts
+from gauss_uq.text.values import find_values
 
 # Each statement's unit vector.
 Embeddings = Mapping[str, Vectors]
@@ -67,9 +69,10 @@ def match_facts(
     with run.timed("retrieve"):
         given = frozenset(stems_of(query or ""))
         said = given | stems_of(" ".join(anchor.sentences))
+        stated = cache(lambda: [v for claim in anchor.claims for v in find_values(claim.text)])
         parts = [
             [
-                search_terms(part, sentence, given, said)
+                search_terms(part, sentence, given, said, stated)
                 for part in split_parts(fact, fact.span, anchor.source.text, len(facts) == 1)
             ]
             for fact, sentence in zip(facts, find_subjects([f.text for f in facts]), strict=True)

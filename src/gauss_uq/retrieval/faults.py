@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from gauss_uq.retrieval.expected import Reference, expected_terms, expected_value
 from gauss_uq.retrieval.index import ExcerptIndex
 from gauss_uq.retrieval.keywords import Keyword, basis_spans, keywords, stems_of
 from gauss_uq.retrieval.matches import Match
 from gauss_uq.retrieval.search_terms import SearchTerms
-from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, agrees
+from gauss_uq.retrieval.value_checks import PLAIN_RIVAL
 from gauss_uq.text import Span
-from gauss_uq.text.values import Value, find_values
-from gauss_uq.text.values.value import Amount
+from gauss_uq.text.edits import overlaps
 
 _SHORT_PART = 45  # characters; with nothing to put in a word's place, such a part is marked whole
 _LONGEST_REPLACEMENT, _SHORTEST_ADDITION = 4, 3  # words
@@ -56,6 +56,8 @@ def wrong_words(terms: SearchTerms, opinions: Sequence[Opinion]) -> list[Fault]:
             same = (fault for fault in replaced if fault.span[0] < end and start < fault.span[1])
             faults.append(next(same, Fault((start, end))))
     faults = faults or replaced + list(_lone_cues(terms, against))
+    for span, term in expected_terms(terms, _references(opinions)):
+        faults = [f for f in faults if not overlaps(f.span, span)] + [Fault(span, term)]
     return sorted(set(faults), key=lambda fault: fault.span)
 
 
@@ -90,31 +92,11 @@ def _wrong_values(terms: SearchTerms, opinions: Sequence[Opinion]) -> Iterator[F
         ]
         backing = sum(check.agreeing is not None and not check.rival for check, _ in checks)
         if len(rivals) > backing:
-            yield Fault(value.span, _agreed_value(value, rivals, len(opinions)))
+            yield Fault(value.span, expected_value(terms, position, _references(opinions)))
 
 
-def _agreed_value(value: Value, rivals: Sequence[Value], references: int) -> str | None:
-    # Sorted, so that the references' order doesn't decide among spellings.
-    ordered = sorted(rivals, key=lambda rival: rival.text)
-    group = max(([r for r in ordered if agrees(each, r)] for each in ordered), key=len)
-    largest = [_in_the_form_of(value, rival) for rival in group]
-    is_agreed = is_agreement(len(largest), len(rivals), references)
-    expected = min(largest, key=lambda text: (-largest.count(text), len(text)))
-    # "Over 5 GB" differs from "under 5 GB" in a word that is outside both values.
-    return expected if is_agreed and expected != value.text else None
-
-
-def _in_the_form_of(value: Value, rival: Value) -> str:
-    """What stands in place of "50 mg" is "50 mcg", though the reference has "50 mcg daily"."""
-    own, other = value.content, rival.content
-    if isinstance(own, Amount) and isinstance(other, Amount) and other.per and not own.per:
-        wanted = other.high, other.units
-        for gap in re.finditer("[ /]", rival.text):
-            found = find_values(rival.text[: gap.start()])
-            shorter = found[0].content if found else None
-            if isinstance(shorter, Amount) and (shorter.high, shorter.units) == wanted:
-                return rival.text[: gap.start()]
-    return rival.text
+def _references(opinions: Sequence[Opinion]) -> list[Reference]:
+    return [(opinion.match, opinion.index) for opinion in opinions]
 
 
 def is_agreement(count: int, speaking: int, references: int) -> bool:

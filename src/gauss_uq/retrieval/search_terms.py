@@ -1,5 +1,6 @@
 """The words and values of a part, by which its evidence is found and checked."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from gauss_uq.retrieval.keywords import Keyword, keywords, stems_of
@@ -22,6 +23,7 @@ class SearchTerms:
         words: Its other keywords, less those that the query gave or that name the subject.
         given: The stems of the query, which a reference needn't repeat.
         said: The stems of the query and of the whole answer.
+        stated: Gives the values of the whole answer, which are seldom needed.
     """
 
     part: Part
@@ -32,10 +34,15 @@ class SearchTerms:
     context: frozenset[str]
     given: frozenset[str]
     said: frozenset[str]
+    stated: Callable[[], Sequence[Value]]
 
 
 def search_terms(
-    part: Part, sentence: Sentence, given: frozenset[str], said: frozenset[str]
+    part: Part,
+    sentence: Sentence,
+    given: frozenset[str],
+    said: frozenset[str],
+    stated: Callable[[], Sequence[Value]] = tuple,
 ) -> SearchTerms:
     found = find_values(part.text)
     cited = stems_of(part.text) - stems_of(without_citations(part.text))
@@ -56,4 +63,5 @@ def search_terms(
         context=frozenset(stems_of(f"{part.context} {sentence.subject or ''}")),
         given=given,
         said=said,
+        stated=stated,
     )

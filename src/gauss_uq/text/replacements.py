@@ -68,6 +68,8 @@ class Replacer:
     def _written(self, piece: Piece, edit: Edit) -> list[Edit]:
         """The edit as the syntax around it requires; nothing if it can't be written there."""
         edit = edit._replace(text=" ".join(edit.text.split()))
+        if self._text[edit.start - 1 : edit.start] == "\\":
+            return []  # part of an escape, or of a LaTeX command
         if piece.json_field:
             return self._in_json(piece, edit)
         if piece.code:
@@ -92,7 +94,7 @@ class Replacer:
         for node in piece.json_field.node.children or [piece.json_field.node]:
             start, end = node.value
             if self._text[start] == '"' and start < edit.start and edit.end < end:
-                is_whole = "\\" not in self._text[edit.start - 1 : edit.end]
+                is_whole = "\\" not in self._text[edit.start : edit.end]
                 written = json.dumps(edit.text, ensure_ascii=False)[1:-1]
                 return [edit._replace(text=written)] if is_whole else []
             if edit.span == node.value and _JSON_LITERAL.fullmatch(edit.text):
