@@ -9,7 +9,6 @@ that a change in the machine's speed falls on both.
 
 import argparse
 import os
-import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
@@ -17,9 +16,11 @@ from dataclasses import dataclass
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import workloads
+from stopwatch import stopwatch
 
 from gauss_uq import Scorer
 from gauss_uq.cache import MemoryCache
@@ -37,6 +38,12 @@ class Side:
     has_cached_documents: bool = False
 
 
+class Timing(NamedTuple):
+    wall: float
+    cpu: float
+    stages: dict[str, float]
+
+
 @cache
 def _scorer(version: int, cores: int | None) -> Scorer:
     if cores:
@@ -49,14 +56,14 @@ def _scorer(version: int, cores: int | None) -> Scorer:
     return scorer
 
 
-def _time(side: Side, row: int) -> tuple[float, dict[str, float]]:
+def _time(side: Side, row: int) -> Timing:
     scorer, request = _scorer(side.version, side.cores), side.requests[row]
     scorer._cache = MemoryCache()
     if side.has_cached_documents:
         scorer.score(request | {"response": WARM_UP})
-    started = time.perf_counter()
-    result = scorer.score(request, options={"scoring_version": side.version})
-    return time.perf_counter() - started, result.timings
+    with stopwatch() as cost:
+        result = scorer.score(request, options={"scoring_version": side.version})
+    return Timing(cost["wall"], cost["cpu"], result.timings)
 
 
 def compare(title: str, first: Side, second: Side, profiled: str = "") -> None:
@@ -70,18 +77,22 @@ def compare(title: str, first: Side, second: Side, profiled: str = "") -> None:
             [process.submit(_time, side, row).result() for process, side in sides]
             for row in range(len(first.requests))
         ]
-    above, below = (sum(seconds for seconds, _ in side) for side in zip(*rows, strict=True))
-    print(f"{title}: {above / below:.2f}× ({above:.1f} s against {below:.1f} s)", flush=True)
+    (wall, cpu), (other_wall, other_cpu) = np.sum([[t[:2] for t in row] for row in rows], axis=0)
+    print(
+        f"{title}: {wall / other_wall:.2f}× ({wall:.1f} s against {other_wall:.1f} s, "
+        f"with {cpu / wall:.2f} and {other_cpu / other_wall:.2f} cores busy)",
+        flush=True,
+    )
     if profiled:
         _profile(profiled, [row[1] for row in rows])
 
 
-def _profile(title: str, measured: Sequence[tuple[float, dict[str, float]]]) -> None:
-    seconds = np.array([each for each, _ in measured])
+def _profile(title: str, measured: Sequence[Timing]) -> None:
+    seconds = np.array([each.wall for each in measured])
     median, slow = np.percentile(seconds, [50, 95])
-    stages = sorted({stage for _, timings in measured for stage in timings})
+    stages = sorted({stage for each in measured for stage in each.stages})
     shares = [
-        f"{stage} {sum(timings.get(stage, 0) for _, timings in measured) / seconds.sum():.0%}"
+        f"{stage} {sum(each.stages.get(stage, 0) for each in measured) / seconds.sum():.0%}"
         for stage in stages
     ]
     print(f"  {title}: median {median:.2f} s, 95th percentile {slow:.2f} s; {', '.join(shares)}")
