@@ -21,7 +21,7 @@ from gauss_uq.settings import Settings, env_name
 logger = logging.getLogger(__name__)
 
 OUTCOME_FILE = "outcome.json"
-_FORMAT = 3  # raise it with any change to the export or the trial
+_FORMAT = 4  # raise it with any change to the export or the trial
 _TRIAL_SECONDS = 1800
 
 

@@ -113,7 +113,7 @@ def _export(
     if getattr(config, "type_vocab_size", 0) > 1:
         for example, encoding in zip(examples, encodings, strict=True):
             example["token_type_ids"] = torch.tensor([encoding.type_ids])
-    export_int8(model, forward, examples, folder / GRAPH_FILE)
+    export_int8(model, forward, examples, folder / GRAPH_FILE, config.model_type == "deberta-v2")
 
 
 def _timed(
