@@ -15,6 +15,7 @@ from document_rows import PUBLIC, WRITTEN, Row, read_rows
 from gauss_uq import Result, Scorer
 from gauss_uq.evaluation.disk_cache import DiskCache
 from gauss_uq.evaluation.span_figures import span_figures
+from gauss_uq.models import document_head
 
 
 def main() -> None:
@@ -24,9 +25,13 @@ def main() -> None:
     parser.add_argument("--split", choices=["tune", "report"], default="report")
     parser.add_argument("--rows", type=int, help="a seeded sample of each set")
     parser.add_argument("--cache", type=Path, default=Path("gauss-uq-cache.sqlite"))
+    parser.add_argument("--without-states", action="store_true", help="the head for other readers")
     args = parser.parse_args()
 
     with DiskCache(args.cache) as cache, Scorer(cache=cache) as scorer:
+        if args.without_states:
+            head = document_head.DocumentHead(document_head.stored_weights("without_states"))
+            document_head._heads[scorer.models.reader(2)] = head
 
         def score(row: Row) -> tuple[Result, list]:
             return scorer.score(row.request), row.wrong
