@@ -78,7 +78,7 @@ def llm():
     [
         (
             {"sentence": "The mill was built in 1820."},
-            " The **mill** was built in 1820 [1].",
+            " The mill was **built** in 1820 [1].",
             False,
         ),
         ({"sentence": "The mill was built in 1650."}, "", False),
@@ -91,7 +91,7 @@ def llm():
 def test_an_llms_sentence_gets_the_same_check(llm, reply, sentence, fails):
     llm.script = lambda call: reply
     first = "The mill is in Orvale."
-    response = f"{first} The **mill** was built in 1702, and its owner keeps forty llamas [1]."
+    response = f"{first} It was **built** in 1702, and its owner keeps forty llamas [1]."
     options = {"judge": "nli", "decompose": "none"}
     with scorer_on(llm.url) as scorer:
         result = scorer.filter(response=response, samples=SAMPLES, options=options, **RULE)
