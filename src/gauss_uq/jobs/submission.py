@@ -44,7 +44,7 @@ def read_stored_request(stored: bytes) -> StoredRequest:
 
 
 def request_key(owner: str, work_id: str) -> str:
-    """Where submit.lua keeps a request for as long as the cache does."""
+    """Where records.lua keeps a request for as long as the cache does."""
     return f"{PREFIX}cache:{owner}:request:{work_id}"
 
 

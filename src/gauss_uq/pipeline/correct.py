@@ -98,7 +98,8 @@ def _rewritten(
 ) -> Drafts:
     def draft(span: Span) -> list[Edit]:
         sentence = replacer.plain_sentence(span)
-        quotes = [each.quote for f in flagged[span] for each in (*f.sources, *f.evidence)]
+        quotes = [source.quote for fact in flagged[span] for source in fact.sources]
+        quotes += [sample.quote for fact in flagged[span] for sample in fact.evidence]
         if sentence is None or not quotes:
             return []
         quotes = list(dict.fromkeys(quotes))[:_MOST_QUOTES]

@@ -27,7 +27,7 @@ def same_evidence(
     samples = [sample for at, sample in enumerate(sent[: len(evidence.samples)]) if at != anchor]
     used = result.options
     can_decompose = request.facts is None and models.settings.has_llm("decomposer")
-    options = {
+    options: dict[str, object] = {
         "scoring_version": used.scoring_version,
         "judge": plan.judge,
         "decompose": used.decompose if can_decompose else "none",

@@ -9,7 +9,7 @@ local work_id = call('HGET', key('job', args.id), 'work')
 for entry in string.gmatch(call('GET', key('touched', work_id)) or '', '[^\n]+') do
   call('DEL', key('cache', args.owner, entry))
 end
-call('DEL', key('touched', work_id))
+call('DEL', key('touched', work_id), request_key(args.owner, work_id))
 forget_cached_result(work_id)
 erase_job(args.id)
 return 1

@@ -18,6 +18,7 @@ end
 
 if args.outcome == 'gathered' then
   revoke_lease(work_id)
+  cache_request(work_id, call('HGET', work, 'request'))
   call('HDEL', work, 'request', 'usage')
   call('HSET', work, 'evidence', ARGV[2], 'models', args.models, 'role', 'cpu', 'losses', 0)
   set_progress(work_id, 'running', args.progress)

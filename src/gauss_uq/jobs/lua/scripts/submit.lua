@@ -80,9 +80,8 @@ count('jobs_accepted|' .. source)
 if args.result_key then
   count('cache_lookups|result|' .. (source == 'cache' and 'hit' or 'miss'))
 end
--- For a later job that corrects this one, or scores it in another version. It can be evicted.
-if args.cache_ttl then
-  call('SET', key('cache', args.owner, 'request', work_id), ARGV[2], 'PX', args.cache_ttl)
+if source == 'cache' then
+  cache_request(work_id, ARGV[2])
 end
 
 if source == 'cache' or source == 'job' then

@@ -47,6 +47,18 @@ local function cancel_job(job_id)
   end
 end
 
+local function request_key(owner, work_id)
+  return key('cache', owner, 'request', work_id)
+end
+
+-- For a later job that corrects this work's result, or scores it in another version.
+local function cache_request(work_id, request)
+  local work = fields(key('work', work_id), 'owner', 'cache_ttl')
+  if work.cache_ttl then
+    call('SET', request_key(work.owner, work_id), request, 'PX', work.cache_ttl)
+  end
+end
+
 local function forget_cached_result(work_id)
   local entry = call('HGET', key('work', work_id), 'result_key')
   if entry and call('GET', entry) == work_id then
@@ -65,7 +77,7 @@ local function erase_job(job_id)
   if job.work and call('HINCRBY', key('work', job.work), 'jobs', -1) <= 0 then
     forget_cached_result(job.work)
     call('DEL', key('work', job.work), key('touched', job.work))
-    call('DEL', key('cache', job.owner, 'request', job.work))
+    call('DEL', request_key(job.owner, job.work))
   end
 end
 
