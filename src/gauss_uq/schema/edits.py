@@ -6,6 +6,9 @@ from .fields import Action
 
 CORRECTIONS_VERSION = 1
 
+_CHANGES = [{"span": [33, 37], "before": "1959", "after": "1973", "facts": [0]}]
+_SENTENCES = [{"span": [0, 38], "changes": _CHANGES, "uncertainty": 0.04, "rewritten": False}]
+
 
 class Change(BaseModel):
     """One edit to the response."""
@@ -27,7 +30,7 @@ class Correction(BaseModel):
     """A new wording of one sentence, item, row, field or line, which passed a second check."""
 
     span: tuple[int, int] = Field(description="The sentence, in `response`.", examples=[[0, 38]])
-    changes: list[Change] = Field(description="The edits inside it, in order.")
+    changes: list[Change] = Field(description="The edits inside it, in order.", examples=[_CHANGES])
     uncertainty: float = Field(
         description="The highest score among the new sentence's facts.", examples=[0.04]
     )
@@ -41,7 +44,9 @@ class Corrections(BaseModel):
     """The corrections that were found for an answer, whatever the filter's rule."""
 
     version: int = Field(description="The version of the way they were made.", examples=[1])
-    sentences: list[Correction] = Field(description="One for each sentence that has one, in order.")
+    sentences: list[Correction] = Field(
+        description="One for each sentence that has one, in order.", examples=[_SENTENCES]
+    )
 
 
 class Filtered(BaseModel):
@@ -51,8 +56,12 @@ class Filtered(BaseModel):
     kept: list[int] = Field(description="The facts that pass the rule, as indices into `facts`.")
     dropped: list[int] = Field(description="The rest: those removed, marked or corrected.")
     text: str = Field(description="The response with `changes` applied.")
-    action: Action = Field("remove", description="What was done with the dropped facts.")
+    action: Action = Field(
+        "remove", description="What was done with the dropped facts.", examples=["correct"]
+    )
     corrected: list[int] = Field(
         [], description="Those of `dropped` that were corrected, and not removed.", examples=[[0]]
     )
-    changes: list[Change] = Field([], description="Every edit, in order. No two overlap.")
+    changes: list[Change] = Field(
+        [], description="Every edit, in order. No two overlap.", examples=[_CHANGES]
+    )

@@ -263,6 +263,7 @@ class FilterRequest(ScoreRequest):
         "remove",
         description="What to do with a dropped fact. `mark` puts a note after it. `correct` puts "
         "what the evidence says in its place and checks that, or else removes it.",
+        examples=["mark"],
         # Stored hashes of requests that predate these two fields must still match.
         exclude_if=lambda action: action == "remove",
     )

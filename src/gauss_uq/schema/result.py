@@ -310,7 +310,9 @@ class Result(Model):
     anchors: Anchors | None = Field(None, description="Null if the request had a `response`.")
     convergence: Convergence | None = Field(None, description="With `options.convergence`.")
     details: Details | None = Field(None, description="With `include`.")
-    corrections: Corrections | None = Field(None, description="With `action: correct`.")
+    corrections: Corrections | None = Field(
+        None, description="With `action: correct`.", examples=[{"version": 1, "sentences": []}]
+    )
     filter: Filtered | None = Field(None, description="From `/filter`.")
 
     def _repr_html_(self) -> str | None:
