@@ -25,6 +25,7 @@ from gauss_uq.text import Span
 from gauss_uq.text.edits import Edit, overlaps
 from gauss_uq.text.locate import wording
 from gauss_uq.text.replacements import Replacer
+from gauss_uq.text.values import find_values
 
 _MOST_QUOTES = 8
 _MOST_WORDS_LOST = 2  # a longer mark holds true words too, which `expected` wouldn't put back
@@ -87,10 +88,16 @@ def _with_expected(flagged: _Flagged, replacer: Replacer) -> Drafts:
             for mark in fact.marks
             if mark.expected and start <= mark.span[0] and mark.span[1] <= end
             if len(mark.text.split()) <= len(mark.expected.split()) + _MOST_WORDS_LOST
+            if fact.decided_by != "documents" or _is_value_or_name(mark.text)
         }
         if edits := replacer.words(list(replacements)):
             drafts[start, end] = edits
     return drafts
+
+
+def _is_value_or_name(text: str) -> bool:
+    """Other words that one passage has in a mark's place are too often about something else."""
+    return bool(find_values(text)) or text.istitle()
 
 
 def _rewritten(

@@ -15,6 +15,7 @@ from gauss_uq.retrieval.search_terms import SearchTerms
 from gauss_uq.retrieval.value_checks import PLAIN_RIVAL, agrees, rivals_of
 from gauss_uq.text import Span
 from gauss_uq.text.values import Relation, Value, ValueKind, closeness, compare_values, find_values
+from gauss_uq.text.words import has_digit
 
 _TOKEN = re.compile(r"[-−+]?\d+(?:[.,]\d+)*|[^\W\d]+|[^\w\s]")
 _TERM = re.compile(r"\w+(?:[-.]\w+)*")
@@ -68,13 +69,29 @@ def expected_value(
 def _rivals(
     terms: SearchTerms, position: int, match: Match, index: ExcerptIndex, is_alone: bool
 ) -> list[Value]:
-    """With no other reference to outvote a stray value, only the plainest rival counts."""
+    """With no other reference to outvote a stray value, a rival must be beyond doubt."""
     value, check = terms.values[position], match.values[position]
     found = [check.rival] if check.rival and check.closeness >= PLAIN_RIVAL / 2 else []
-    for excerpt in () if is_alone else dict.fromkeys((match.best, match.telling)):
+    if is_alone:
+        return [rival for rival in found if _is_only_rival(rival, terms, position, match, index)]
+    for excerpt in dict.fromkeys((match.best, match.telling)):
         rivals = rivals_of(value, terms.values, index.values(excerpt))
         found += [rival for rival in rivals if _could_fill(value, rival) and rival not in found]
     return found[:_MOST_RIVALS]
+
+
+def _is_only_rival(
+    rival: Value, terms: SearchTerms, position: int, match: Match, index: ExcerptIndex
+) -> bool:
+    """It has the value's shape, and nothing else near it or near the subject is as like it."""
+    value, place = terms.values[position], match.values[position].rival_excerpt
+    near = {match.best, match.telling, match.best if place is None else place}
+    others = rivals_of(value, terms.values, [each for at in near for each in index.values(at)])
+    return (
+        (value.kind, bool(value.ends)) == (rival.kind, bool(rival.ends))
+        and has_digit(value.text) <= has_digit(rival.text)
+        and all(agrees(rival, o) or closeness(value, o) < closeness(value, rival) for o in others)
+    )
 
 
 def _could_fill(value: Value, rival: Value) -> bool:
