@@ -83,13 +83,16 @@ def _rivals(
 def _is_only_rival(
     rival: Value, terms: SearchTerms, position: int, match: Match, index: ExcerptIndex
 ) -> bool:
-    """It has the value's shape, and nothing else near it or near the subject is as like it."""
+    """It has the value's shape and most of its subject, and nothing nearby is as like it."""
     value, place = terms.values[position], match.values[position].rival_excerpt
     near = {match.best, match.telling, match.best if place is None else place}
     others = rivals_of(value, terms.values, [each for at in near for each in index.values(at)])
+    subject = terms.stems - stems_of(value.text)
+    shared = subject & index.stems[match.best if place is None else place]
     return (
-        (value.kind, bool(value.ends)) == (rival.kind, bool(rival.ends))
-        and has_digit(value.text) <= has_digit(rival.text)
+        2 * len(shared) > len(subject)
+        and (value.kind, bool(value.ends)) == (rival.kind, bool(rival.ends))
+        and has_digit(value.text) == has_digit(rival.text)
         and all(agrees(rival, o) or closeness(value, o) < closeness(value, rival) for o in others)
     )
 
