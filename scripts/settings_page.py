@@ -11,6 +11,7 @@ from gauss_uq.settings.gateway import GatewaySettings
 from gauss_uq.settings.limits import Limits
 from gauss_uq.settings.llm import LLMSettings
 from gauss_uq.settings.local import LocalModelSettings
+from gauss_uq.settings.proxy import ProxySettings
 from gauss_uq.settings.serve import ServeSettings
 from gauss_uq.settings.service import ServiceSettings
 
@@ -32,6 +33,7 @@ GROUPS = {
     "[Limits](api.md#limits)": Limits,
     "[The service](operations.md)": ServiceSettings,
     "[Access](api.md#access)": GatewaySettings,
+    "[The proxy](proxy.md)": ProxySettings,
     "[`gauss-uq serve`](deployment.md)": ServeSettings,
     "[Evaluation](evaluation.md)": EvaluationSettings,
 }

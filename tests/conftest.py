@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support.readers import skip_without_default_reader
+from support.scripted_llm import biography
 from support.service import running_service
 
 settings.register_profile(
@@ -59,3 +60,21 @@ def scorer():
     with Scorer() as shared:
         share_models(shared)
         yield shared
+
+
+@pytest.fixture(scope="session")
+def _proxy(tmp_path_factory):
+    from support.proxy import running_proxy
+
+    with running_proxy(tmp_path_factory.mktemp("proxy")) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def proxy(_proxy):
+    """One `gauss-uq serve` whose generator is scripted, with the script and its calls cleared."""
+    llm = _proxy.llm
+    llm.wait_until(lambda: not llm.in_flight)
+    llm.delay, llm.script, llm.sample = 0, lambda call: None, biography
+    llm.calls.clear()
+    return _proxy

@@ -7,6 +7,8 @@ from starlette.routing import Route
 
 from gauss_uq.errors import GaussError, InvalidRequestError, MethodNotAllowedError, NotFoundError
 from gauss_uq_app.headers import MAX_IDEMPOTENCY_KEY, MAX_WAIT
+from gauss_uq_app.proxy.responses import openai_error
+from gauss_uq_app.proxy.routes import PREFIX as PROXY_PREFIX
 from gauss_uq_app.responses import problem_response
 from gauss_uq_app.routes import ROUTERS
 
@@ -24,6 +26,8 @@ def add_error_handlers(app: FastAPI) -> None:
 
 
 async def _on_error(request: Request, error: GaussError) -> Response:
+    if getattr(request.scope.get("route"), "path", "").startswith(PROXY_PREFIX):
+        return problem_response(error, members={"error": openai_error(error)})
     return problem_response(error)
 
 

@@ -13,6 +13,7 @@ from gauss_uq_app import playground, routes
 from gauss_uq_app.access import Access
 from gauss_uq_app.error_handlers import add_error_handlers
 from gauss_uq_app.middleware import RequestMiddleware
+from gauss_uq_app.proxy import add_proxy, proxy_lifespan
 from gauss_uq_app.reference import document, pages
 
 
@@ -37,10 +38,11 @@ def create_app(settings: Settings) -> FastAPI:
     add_error_handlers(app)
     for router in (*routes.ROUTERS, pages.router, playground.router):
         app.include_router(router)
+    add_proxy(app, settings)
     return app
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    async with app.state.jobs:
+    async with app.state.jobs, proxy_lifespan(app):
         yield

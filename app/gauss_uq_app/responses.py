@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 from fastapi import Request, Response
+from pydantic_core import to_json
 
 from gauss_uq.errors import GaussError, UnauthorizedError
 from gauss_uq.schema import Job, Problem
@@ -11,13 +12,15 @@ from gauss_uq.schema import Job, Problem
 PROBLEM_JSON = "application/problem+json"
 
 
-def problem_response(error: GaussError, headers: Mapping[str, str] | None = None) -> Response:
+def problem_response(
+    error: GaussError, headers: Mapping[str, str] | None = None, members: Mapping[str, object] = {}
+) -> Response:
     headers = dict(headers or {})
     if error.status in (429, 503):
         headers["Retry-After"] = str(max(1, math.ceil(error.retry_after or 1)))
     if isinstance(error, UnauthorizedError):
         headers["WWW-Authenticate"] = "Bearer"
-    content = Problem.from_error(error).model_dump_json()
+    content = to_json(Problem.from_error(error).model_dump() | dict(members))
     return Response(content, error.status, headers, PROBLEM_JSON)
 
 

@@ -62,6 +62,7 @@ def test(arguments: list[str]) -> None:
         for name, has, get in (
             ("Docker Compose", programs.has_compose, programs.get_compose),
             ("Chromium", programs.has_chromium, programs.get_chromium),
+            ("OpenAI's Node client", programs.has_openai_node, programs.get_openai_node),
         ):
             if not has() and not get():
                 if os.environ.get("CI"):

@@ -1,4 +1,4 @@
-"""The programs that pip can't install: Redis, and the tests' Chromium and Docker Compose.
+"""The programs that pip can't install: Redis, and the tests' Chromium, Compose and Node client.
 
 Each `get_` function tries one source after another, and returns whether one of them worked.
 """
@@ -51,6 +51,18 @@ def get_chromium() -> bool:
     if _is_debian() and apt_install("chromium"):
         return True
     return run(BIN / "python", "-m", "playwright", "install", "chromium") == 0
+
+
+def has_openai_node() -> bool:
+    return (TOOLS / "node" / "node_modules" / "openai" / "package.json").exists()
+
+
+def get_openai_node() -> bool:
+    say("The proxy's tests need OpenAI's Node client: getting it.")
+    if not (shutil.which("npm") or apt_install("npm")):
+        return False
+    flags = ("--no-audit", "--no-fund", "--ignore-scripts")
+    return run("npm", "install", "--prefix", TOOLS / "node", *flags, "openai") == 0
 
 
 def _is_debian() -> bool:

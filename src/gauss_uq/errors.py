@@ -175,6 +175,12 @@ class ModelError(GaussError):
     title = "A local model failed"
 
 
+class NotCheckedError(GaussError):
+    code = "not_checked"
+    status = 422
+    title = "The reply couldn't be checked"
+
+
 class SettingsError(GaussError):
     code = "invalid_settings"
     title = "Invalid settings"

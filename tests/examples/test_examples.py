@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from gauss_uq import Calibration
+from support.proxy import KEY
 from support.scripted_llm import MODEL, Fault, ScriptedLLM, biography
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -24,43 +25,45 @@ def run(tmp_path):
     return run_example
 
 
-def test_chat_filters_an_answer_and_withholds_what_it_cannot_check(run, service):
+@pytest.fixture
+def chat(run, proxy, monkeypatch):
+    """Asks each question of `replies`. Samples repeat the reply, and None is a biography."""
+
+    def chat(replies):
+        proxy.llm.script = lambda call: replies[call.body["messages"][-1]["content"]]
+        monkeypatch.setenv("GAUSS_UQ_API_KEY", KEY)
+        flags = ["--model", MODEL, "--url", proxy.service.url]
+        return run("chat.py", *flags, stdin="\n".join(replies))
+
+    return chat
+
+
+def test_chat_filters_an_answer_and_withholds_what_it_cannot_check(chat, proxy):
     replies = {
         "Who was Ada Verne?": None,
-        "Refuse.": "I'm sorry, but I can't help with that.",
-        "Fail.": Fault(status=500),
+        "Fail.": Fault(status=400),
         "Say too much.": "Secret. " * 20_000,
         "Auf Deutsch.": "Die Mühle steht seit vielen Jahren in dem Dorf und ist nicht sehr groß.",
+        "Refuse.": "I'm sorry, but I can't help with that.",
     }
-    with ScriptedLLM(script=lambda call: replies[call.body["messages"][-1]["content"]]) as llm:
-        flags = ["--llm-url", llm.url, "--model", MODEL, "--url", service.url]
-        printed = run("chat.py", *flags, stdin="\n".join(replies))
-    answer, refused, failed, too_long, german = printed.strip().split("\n\n")
+    printed = chat(replies)
+    answer, failed, too_long, german, refused = printed.strip().split("\n\n")
     kept = biography(0).partition(". ")[2]
     assert answer.splitlines()[1] == kept
     assert "Facts removed: 1 of 3" in answer
-    assert refused == "[No answer: it couldn't be scored (abstained)]"
-    assert failed == "[No answer: the model's server said 500]"
-    assert too_long.startswith("[No answer: it couldn't be checked.")
-    assert german.startswith("[No answer: the check can't be relied on.")
+    assert refused == f"{replies['Refuse.']}\n[No fact was checked.]"
+    assert failed.startswith("[No answer: Error code: 400")
+    assert "could not be checked.\n[`response`: 160,000 characters" in too_long
+    assert "could not be checked.\n[Some text isn't English" in german
     assert "Secret" not in printed
     assert "Mühle" not in printed
-    history = [turn["content"] for turn in llm.calls[-1].body["messages"]]
-    assert history == ["Who was Ada Verne?", kept, "Auf Deutsch."]
+    history = [turn["content"] for turn in proxy.replies[-1].body["messages"]]
+    assert history == ["Who was Ada Verne?", kept, "Refuse."]
 
 
-def test_chat_names_unchecked_text_and_withholds_an_answer_that_is_mostly_that(run, service):
-    fact = "The mill in Orvale was built in 1702."
-    replies = {
-        "Greet me.": f"Hello! {fact}",
-        "Chatter.": f"Great question! {fact} I hope this helps! Let me know if you need anything.",
-    }
-    with ScriptedLLM(script=lambda call: replies[call.body["messages"][-1]["content"]]) as llm:
-        flags = ["--llm-url", llm.url, "--model", MODEL, "--url", service.url]
-        printed = run("chat.py", *flags, stdin="\n".join(replies))
-    greeted, chatter = printed.strip().split("\n\n")
-    assert "Parts not checked: 1 talk." in greeted
-    assert chatter == "[No answer: most of it couldn't be checked]"
+def test_chat_names_unchecked_text(chat):
+    printed = chat({"Greet me.": "Hello! The mill in Orvale was built in 1702."})
+    assert "Parts not checked: 1 talk." in printed
 
 
 def test_batch_lists_wrong_answers_first(run, service):

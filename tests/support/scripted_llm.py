@@ -80,6 +80,7 @@ class Say:
     extra: dict = field(default_factory=dict)  # more fields of the message
     after: float = 0.0  # seconds that it takes, in a stream
     drop: bool = False  # the stream breaks here
+    pause: object = None  # a stream stops half-way until this function returns true
 
 
 @dataclass
@@ -303,6 +304,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._event({"choices": [{"index": index, "delta": delta}]})
             if say.drop:
                 return self._fault(Fault(drop=True))
+            while say.pause and not say.pause():
+                self._wait(0.05)
             last = {"delta": {"content": text[len(text) // 2 :]}}
             self._event({"choices": [{"index": index, "finish_reason": say.finish_reason, **last}]})
         self._event({"choices": [], **usage})

@@ -97,6 +97,15 @@ def read_response(request: ScoreRequest, plan: Plan, run: Run) -> Answer | None:
     return _read(None, source, request, plan, run)
 
 
+def only_draws(request: ScoreRequest) -> bool:
+    """Whether it asks for a number of samples, and has no fact to check against them.
+
+    That is how the proxy has samples drawn and cached while the answer is still being written.
+    """
+    is_drawn = request.samples is None and request.n_samples is not None
+    return is_drawn and request.facts == [] and request.include == ["samples"]
+
+
 def draw(
     request: ScoreRequest, plan: Plan, models: Models, run: Run, earlier: Sequence[Answer] = ()
 ) -> list[Answer]:

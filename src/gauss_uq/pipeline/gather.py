@@ -7,7 +7,7 @@ from gauss_uq.cache import RunCache
 from gauss_uq.models.registry import Models
 from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.anchors import choose_anchors
-from gauss_uq.pipeline.answers import Answer, draw, read_response
+from gauss_uq.pipeline.answers import Answer, draw, only_draws, read_response
 from gauss_uq.pipeline.baselines import judge_for_luq, rate_own_facts
 from gauss_uq.pipeline.check import CheckedFacts, check_facts
 from gauss_uq.pipeline.check_documents import check_documents
@@ -167,7 +167,7 @@ def _answers(
     """The response and the samples. The response is decomposed while the samples are drawn."""
     query = request.question
     sent = read_response(request, plan, run)
-    if sent is not None and not sent.has_facts:
+    if sent is not None and not sent.has_facts and not only_draws(request):
         return sent, []  # with nothing to score, no sample is needed
     response, samples, _ = side_by_side(
         lambda: sent and decompose_anchor(sent, query, plan, models, run),

@@ -12,6 +12,7 @@ from gauss_uq.settings.gateway import GatewaySettings
 from gauss_uq.settings.limits import Limits
 from gauss_uq.settings.llm import LLMSettings
 from gauss_uq.settings.local import LocalModelSettings
+from gauss_uq.settings.proxy import ProxySettings
 from gauss_uq.settings.serve import ServeSettings
 
 ENV_PREFIX = "GAUSS_UQ_"
@@ -22,6 +23,7 @@ class Settings(
     LLMSettings,
     Limits,
     GatewaySettings,
+    ProxySettings,
     ServeSettings,
     EvaluationSettings,
     BaseSettings,

@@ -16,7 +16,7 @@ ResultT = TypeVar("ResultT")
 @asynccontextmanager
 async def cancel_scope(run: Run) -> AsyncIterator[None]:
     """Cancel the block when the run stops, and raise JobCanceledError or DeadlineError."""
-    async with _task_group() as group:
+    async with task_group() as group:
         group.start_soon(run.raise_when_stopped)
         yield
         group.cancel_scope.cancel()
@@ -33,14 +33,14 @@ async def map_concurrently(
         for position, item in queue:
             results[position] = await work(item)
 
-    async with _task_group() as group:
+    async with task_group() as group:
         for _ in range(min(limit, len(items))):
             group.start_soon(worker)
     return [results[position] for position in range(len(items))]
 
 
 @asynccontextmanager
-async def _task_group() -> AsyncIterator[TaskGroup]:
+async def task_group() -> AsyncIterator[TaskGroup]:
     """A task group that raises its first error bare, since callers catch errors by class."""
     try:
         async with anyio.create_task_group() as group:

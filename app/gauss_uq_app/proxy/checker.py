@@ -1,0 +1,102 @@
+"""Run the jobs that check the replies to one prompt."""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+from anyio import to_thread
+
+from gauss_uq.errors import DeadlineError, GaussError, JobCanceledError, UnavailableError
+from gauss_uq.jobs.service import JobService
+from gauss_uq.models.llm.concurrency import task_group
+from gauss_uq.schema import FilterRequest, Result, ScoreRequest, parse_model
+from gauss_uq.settings import Settings, env_name
+from gauss_uq.text import parse_answer
+from gauss_uq_app.proxy.check_plan import CheckPlan
+from gauss_uq_app.proxy.outcome import Outcome, failure, outcome_of
+
+
+class Checker:
+    """One request's checks. Canceling a call cancels its job."""
+
+    def __init__(self, plan: CheckPlan, owner: str, jobs: JobService, settings: Settings) -> None:
+        self.plan = plan
+        self.settings = settings
+        self._owner = owner
+        self._jobs = jobs
+        # Jobs take turns, since two at once would both draw the samples that the cache lacks.
+        self._turn = anyio.Lock()
+        self._spent_tokens = 0
+
+    @asynccontextmanager
+    async def drawing_first_round(self) -> AsyncIterator[None]:
+        """Draw the first samples during the block, and stop if they aren't needed by its end."""
+        async with task_group() as group:
+            if self.plan.first_round is not None:
+                group.start_soon(self._draw, self.plan.first_round)
+            yield
+            group.cancel_scope.cancel()
+
+    async def check(self, text: str) -> Outcome:
+        """A failure is part of the outcome, and is never raised."""
+        action, settings = self.plan.action, self.settings
+        if not text.strip():
+            return Outcome(text)
+        is_talk = False
+        try:
+            with anyio.move_on_after(settings.proxy_timeout):
+                is_talk = await self.is_talk(text)
+                if is_talk:  # it needs no sample, so it doesn't wait for any
+                    return outcome_of(await self._run(self._request(text)), action, settings)
+                async with self._turn:
+                    return outcome_of(await self._run(self._request(text)), action, settings)
+            raise DeadlineError(
+                f"The check took over {settings.proxy_timeout:g} s. "
+                f"Add workers, or raise {env_name('proxy_timeout')}."
+            )
+        except GaussError as error:
+            return Outcome(text, None, error) if is_talk else failure(text, error, action, settings)
+
+    async def is_talk(self, text: str) -> bool:
+        """Whether it states nothing, as a greeting, a question or a refusal doesn't."""
+        request = self.plan.request
+        # Without the question, "Of course!" can't be told from an answer.
+        if isinstance(request, GaussError) or len(text) > self.settings.max_text_chars:
+            return False
+        parsed = await to_thread.run_sync(parse_answer, text, request.question)
+        return not (parsed.claims or parsed.code)
+
+    def _request(self, text: str) -> FilterRequest:
+        template = self.plan.request
+        if isinstance(template, GaussError):
+            raise template
+        fields = {name: getattr(template, name) for name in template.model_fields_set}
+        if budget := template.options.max_llm_tokens:
+            left = {"max_llm_tokens": max(budget - self._spent_tokens, 1)}
+            fields["options"] = template.options.model_copy(update=left)
+        return parse_model(FilterRequest, fields | {"response": text})
+
+    async def _draw(self, request: ScoreRequest) -> None:
+        async with self._turn:
+            with suppress(GaussError):  # the check draws what is missing, or reports why it can't
+                await self._run(request)
+
+    async def _run(self, request: ScoreRequest) -> Result:
+        with anyio.CancelScope(shield=True):  # or a job could be stored and its id never learnt
+            job = await self._jobs.submit(self._owner, request)
+        try:
+            if not job.ended:
+                job = await self._jobs.get(self._owner, job.id, wait=math.inf)
+        finally:
+            if not job.ended:
+                with anyio.CancelScope(shield=True), suppress(GaussError):
+                    await self._jobs.cancel(self._owner, job.id)
+        if job.error is not None:
+            raise job.error.to_error()
+        if not job.ended:
+            raise UnavailableError("The gateway is stopping. Try again.")
+        if job.result is None:
+            raise JobCanceledError("The check's job was canceled.")
+        self._spent_tokens += job.result.usage.prompt_tokens + job.result.usage.completion_tokens
+        return job.result

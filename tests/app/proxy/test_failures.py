@@ -1,0 +1,120 @@
+"""No failure looks like a safe answer, and a client that leaves stops the work."""
+
+import json
+import socket
+
+import openai
+import pytest
+
+from gauss_uq.settings import Settings
+from support.proxy import FALSE, KEY, POLICY, TRUE, ask, is_draw, question
+from support.redis_server import wait_until
+from support.scripted_llm import MODEL, Fault, Say
+from support.service import free_port
+
+FAILED = Settings().proxy_failure_message
+
+
+def job_states(redis):
+    return [redis.client.hget(key, "state") for key in redis.client.keys("gauss:job:*")]
+
+
+@pytest.mark.parametrize(
+    ("action", "on_failure", "text", "finish_reason"),
+    [
+        ("annotate", "withhold", f"{TRUE} {FALSE}", "stop"),
+        ("mark", "withhold", FAILED, "content_filter"),
+        ("block", "pass", f"{TRUE} {FALSE}", "stop"),
+    ],
+)
+def test_a_check_that_times_out(
+    no_workers, llm, redis, stream, action, on_failure, text, finish_reason
+):
+    client, _ = no_workers(proxy_on_failure=on_failure, proxy_timeout=0.2)
+    llm.script = lambda call: f"{TRUE} {FALSE}"
+    seen = ask(client, stream, {"action": action, "documents": [POLICY]})
+    assert (seen.text, seen.finish_reasons) == (text, [finish_reason])
+    [report] = seen.reports
+    assert (report["result"], report["error"]["code"]) == (None, "deadline_exceeded")
+    assert set(job_states(redis)) == {b"canceled"}
+
+
+def test_without_redis_a_fact_is_withheld_and_a_greeting_passes(no_workers, llm, stream):
+    client, _ = no_workers(f"redis://127.0.0.1:{free_port()}", proxy_timeout=30)
+    for reply, shown in [(FALSE, FAILED), ("Hello!", "Hello!")]:
+        llm.fail(reply)
+        seen = ask(client, stream, {"action": "remove"})
+        assert (seen.text, seen.reports[0]["error"]["code"]) == (shown, "unavailable")
+
+
+def test_a_chat_or_a_reply_too_long_to_check_is_withheld(no_workers, llm):
+    client, _ = no_workers(max_text_chars=100, proxy_timeout=30)
+    long_chat = [{"role": "user", "content": "Why? " * 50}]
+    for messages, reply in [(long_chat, FALSE), (question(), FALSE * 3)]:
+        llm.fail(reply)
+        seen = ask(client, False, {"action": "remove", "documents": [POLICY]}, messages=messages)
+        assert (seen.text, seen.reports[0]["error"]["code"]) == (FAILED, "limit_exceeded")
+
+
+@pytest.mark.parametrize(
+    ("samples", "code"), [(Fault(500), "llm_failed"), ("<think>", "llm_failed")]
+)
+def test_a_reply_with_no_usable_sample_is_withheld(proxy, stream, samples, code):
+    proxy.says(FALSE, samples=samples)
+    seen = ask(proxy.client, stream, {"action": "mark"})
+    assert (seen.text, seen.reports[0]["error"]["code"]) == (FAILED, code)
+
+
+def events(*chunks):
+    content = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks).encode()
+    return Fault(200, content, {"Content-Type": "text/event-stream"})
+
+
+HALF = {"choices": [{"index": 0, "delta": {"content": FALSE}}]}
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (Say(FALSE, drop=True), "broke off"),
+        (events(HALF), "broke off"),
+        (events(), "broke off"),
+        (events(HALF, {"error": {"message": "out of memory"}}), "out of memory"),
+        (events(HALF, {"choices": [{"delta": {"content": 5}}]}), "other than a chat reply"),
+    ],
+)
+def test_a_stream_that_breaks_raises_and_releases_nothing(no_workers, llm, reply, message):
+    client, _ = no_workers(proxy_on_failure="pass")
+    llm.fail(reply)
+    chunks = client.chat.completions.create(
+        model=MODEL, messages=question(), stream=True, extra_body={"gauss_uq": {"action": "mark"}}
+    )
+    seen = []
+    with pytest.raises(openai.APIError, match=message):
+        seen.extend(chunks)
+    assert not any(c.delta.content or c.finish_reason for chunk in seen for c in chunk.choices)
+
+
+def send(url, **fields):
+    """A request on a connection that the test can cut."""
+    body = json.dumps({"model": MODEL, "messages": question(), **fields})
+    connection = socket.create_connection(("127.0.0.1", int(url.rstrip("/").rpartition(":")[2])))
+    head = f"Host: localhost\r\nAuthorization: Bearer {KEY}\r\nContent-Length: {len(body)}"
+    connection.sendall(f"POST /v1/chat/completions HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
+    return connection
+
+
+def test_hanging_up_stops_the_reply_and_the_samples(proxy, stream):
+    proxy.llm.delay = lambda call: 0 if stream and not is_draw(call) else 600
+    proxy.says(Say(FALSE, pause=lambda: False))
+    with send(proxy.service.url, stream=stream):
+        proxy.llm.wait_until(lambda: proxy.draws and proxy.replies)
+    proxy.llm.wait_until(lambda: all(call.disconnected for call in proxy.llm.calls))
+    assert len(proxy.llm.calls) == 2
+
+
+def test_hanging_up_during_the_check_cancels_its_job(no_workers, redis, stream):
+    _, http = no_workers(proxy_timeout=600)
+    with send(str(http.base_url), stream=stream, gauss_uq={"documents": [POLICY]}):
+        wait_until(lambda: job_states(redis))
+    wait_until(lambda: job_states(redis) == [b"canceled"])
