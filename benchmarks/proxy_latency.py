@@ -44,7 +44,7 @@ def serve_upstream(urls: multiprocessing.Queue, writing_seconds: float) -> None:
 
 
 async def first_token(url: str, after: float, is_checked: bool) -> float:
-    """Seconds to one stream's first text. It uses a bare socket, so that the client costs little."""
+    """Seconds to one stream's first text. A bare socket keeps the client cheap."""
     await asyncio.sleep(after)
     messages = [{"role": "user", "content": f"Who was Ada Verne? ({uuid.uuid4()})"}]
     body = json.dumps({"model": MODEL, "messages": messages, "stream": True})

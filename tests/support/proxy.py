@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import openai
+import psutil
 
 from support.scripted_llm import MODEL, ScriptedLLM
 from support.service import Service, running_service
@@ -39,7 +40,7 @@ class Proxy:
 
     @property
     def redis_url(self):
-        return f"unix://{self.service.data_dir / 'redis.sock'}"
+        return psutil.Process(self.service.children()["gateway"]).environ()["GAUSS_UQ_REDIS_URL"]
 
     @property
     def draws(self):

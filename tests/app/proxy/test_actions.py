@@ -65,7 +65,7 @@ def test_each_choice_has_its_own_check(proxy, stream):
 
 
 def test_nothing_leaves_beside_the_checked_text(proxy, stream):
-    extra = {name: "secret" for name in ("reasoning", "reasoning_content", "novel_field")}
+    extra = dict.fromkeys(("reasoning", "reasoning_content", "novel_field"), "secret")
     extra |= {"refusal": "The secret code is 4711.", "audio": {"transcript": "secret"}}
     proxy.says(Say(f"<think>secret</think>{TRUE}", extra=extra, odds={"secret": 1.0}))
     seen = ask(proxy.client, stream, against_policy("mark"), logprobs=True)
