@@ -357,6 +357,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def _event(self, document):
+        document = {"id": "chatcmpl-scripted", "object": "chat.completion.chunk"} | document
         self._chunk(f"data: {json.dumps(document, ensure_ascii=False)}\n\n".encode())
 
     def _chunk(self, data):

@@ -75,11 +75,12 @@ class ChatStream:
             raise broke_off()
 
     async def _take(self, document: Json, chunk: Chunk, group: TaskGroup) -> None:
-        self._envelope |= envelope(document)
+        # Azure's filter sends chunks whose `id` is empty, and OpenAI's stream helpers skip those.
+        self._envelope |= {name: value for name, value in envelope(document).items() if value}
         parts = chunk.choices or []
         if document.get("usage") and not parts:
-            kept = document if self._annotates else envelope(document)
-            self._usage_chunk = kept | {"choices": [], "usage": document["usage"]}
+            kept = document if self._annotates else {}
+            self._usage_chunk = kept | self._envelope | {"choices": [], "usage": document["usage"]}
             return
         if document.get("usage") and any(part.finish_reason for part in parts):
             self._usage = document.pop("usage")
