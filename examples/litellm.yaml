@@ -15,8 +15,8 @@ guardrails:
       api_key: os.environ/GAUSS_UQ_API_KEY
       mode: [pre_call, post_call] # the first call has the prompt, and the second the reply
       default_on: true
-      # Without these, a stream leaves before it is checked, and loses its edits.
+      # Without these, a stream leaves before it is checked.
       streaming_end_of_stream_only: true
       streaming_buffer_until_moderated: true
       additional_provider_specific_params:
-        action: remove
+        action: block # before you change this, read about edits in docs/proxy.md

@@ -73,18 +73,27 @@ def test_it_needs_the_key_and_refuses_unknown_options(http):
     assert "`action`" in problem_in(http.post(ROUTE, json=body), 422, "invalid_request")["detail"]
 
 
+@pytest.fixture(scope="module", params=["block", "remove"])
+def action(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def litellm(_proxy, tmp_path_factory):
+def litellm(_proxy, action, tmp_path_factory):
     """OpenAI's client on a real LiteLLM, which runs the example's config with our addresses."""
     if not LITELLM:
         pytest.skip("set GAUSS_UQ_TEST_LITELLM to the `litellm` command of another environment")
     folder, port = tmp_path_factory.mktemp("litellm"), free_port()
     config = CONFIG.read_text().replace("http://127.0.0.1:8001/v1", _proxy.llm.url)
+    if action != "block":
+        config = config.replace("action: block", f"action: {action}")
+        config += "      streaming_transform_mode: incremental_diff\n"
     (folder / "config.yaml").write_text(config.replace("http://127.0.0.1:8000", _proxy.service.url))
     # Or it would fetch its price list and other files from GitHub.
     local = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS", "POLICY_TEMPLATES")
-    env = {f"LITELLM_LOCAL_{name}": "True" for name in local}
+    env = {f"LITELLM_LOCAL_{name}": "True" for name in (*local, "AUTOROUTER_PRESETS")}
     env |= {"GAUSS_UQ_API_KEY": KEY, "HF_HUB_OFFLINE": "1", "LITELLM_MASTER_KEY": f"sk-{KEY}"}
+    env["LITELLM_TELEMETRY_DISABLED"] = "true"
     command = [LITELLM, "--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
     url = f"http://127.0.0.1:{port}"
 
@@ -105,7 +114,7 @@ def litellm(_proxy, tmp_path_factory):
             process.terminate()
 
 
-def test_a_real_litellm(litellm, proxy, stream):
+def test_a_real_litellm(litellm, action, proxy, stream):
     def ask(reply, samples=POLICY):
         proxy.says(reply, samples)
         shown.clear()
@@ -119,8 +128,19 @@ def test_a_real_litellm(litellm, proxy, stream):
     shown = []
     assert ask(TRUE) == TRUE
     assert ask("Hello!") == "Hello!"
-    assert ask(Say(f"{FALSE} {TRUE}")) == TRUE
-    for samples, message in [(POLICY, BLOCKED), (Fault(500), FAILED)]:
+    withheld = [(FALSE, POLICY, BLOCKED), (TRUE, Fault(500), FAILED)]
+    if action == "block":
+        withheld.append((f"{FALSE} {TRUE}", POLICY, BLOCKED))
+    else:
+        assert ask(f"{FALSE} {TRUE}") == TRUE
+        call = {
+            "index": 0,
+            "id": "a",
+            "type": "function",
+            "function": {"name": "f", "arguments": "{}"},
+        }
+        assert ask(Say(f"{FALSE} {TRUE}", "tool_calls", extra={"tool_calls": [call]})) == TRUE
+    for reply, samples, message in withheld:
         with pytest.raises(openai.APIError, match=message):
-            ask(FALSE, samples)
+            ask(reply, samples)
         assert not any(shown)
