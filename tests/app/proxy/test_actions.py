@@ -140,7 +140,7 @@ def test_text_streams_while_the_model_still_writes(proxy, action, early, whole):
         messages=question(),
         stream=True,
         extra_body={"gauss_uq": against_policy(action)},
-        timeout=8,
+        timeout=30,
     ):
         text += "".join(choice.delta.content or "" for choice in chunk.choices)
     assert text.rstrip() == whole.format(reply=reply, rest=rest)

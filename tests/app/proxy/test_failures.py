@@ -7,7 +7,8 @@ import openai
 import pytest
 
 from gauss_uq.settings import Settings
-from support.proxy import FALSE, KEY, POLICY, TRUE, ask, is_draw, question
+from support.gateway import running_gateway
+from support.proxy import FALSE, KEY, POLICY, TRUE, ask, client_of, is_draw, question
 from support.redis_server import wait_until
 from support.scripted_llm import MODEL, Fault, Say
 from support.service import free_port
@@ -56,13 +57,11 @@ def test_a_chat_or_a_reply_too_long_to_check_is_withheld(no_workers, llm):
         assert (seen.text, seen.reports[0]["error"]["code"]) == (FAILED, "limit_exceeded")
 
 
-@pytest.mark.parametrize(
-    ("samples", "code"), [(Fault(500), "llm_failed"), ("<think>", "llm_failed")]
-)
-def test_a_reply_with_no_usable_sample_is_withheld(proxy, stream, samples, code):
+@pytest.mark.parametrize("samples", [Fault(500), "<think>"])
+def test_a_reply_with_no_usable_sample_is_withheld(proxy, stream, samples):
     proxy.says(FALSE, samples=samples)
     seen = ask(proxy.client, stream, {"action": "mark"})
-    assert (seen.text, seen.reports[0]["error"]["code"]) == (FAILED, code)
+    assert (seen.text, seen.reports[0]["error"]["code"]) == (FAILED, "llm_failed")
 
 
 def events(*chunks):
@@ -118,3 +117,22 @@ def test_hanging_up_during_the_check_cancels_its_job(no_workers, redis, stream):
     with send(str(http.base_url), stream=stream, gauss_uq={"documents": [POLICY]}):
         wait_until(lambda: job_states(redis))
     wait_until(lambda: job_states(redis) == [b"canceled"])
+
+
+@pytest.mark.parametrize("on_failure", ["withhold", "pass"])
+def test_a_check_that_fails_after_some_sentences_have_left(proxy, on_failure):
+    start, rest, text = f"{TRUE} {FALSE}", " Boots are" + " very" * 50 + " dry.", ""
+    # The model stops inside the last sentence, which then takes the reply past the limit.
+    proxy.says(Say(start + rest, pause=lambda: text))
+    settings = {"max_text_chars": 250, "proxy_on_failure": on_failure}
+    with (
+        running_gateway(proxy.redis_url, llm_url=proxy.llm.url, **settings) as http,
+        client_of(str(http.base_url).rstrip("/")) as client,
+    ):
+        extra = {"gauss_uq": {"action": "remove", "documents": [POLICY]}}
+        for chunk in client.chat.completions.create(
+            model=MODEL, messages=question(), stream=True, extra_body=extra, timeout=30
+        ):
+            text += chunk.choices[0].delta.content or ""
+    assert text == TRUE + (rest if on_failure == "pass" else f"\n\n{FAILED}")
+    assert chunk.gauss_uq["choices"][0]["error"]["code"] == "limit_exceeded"
