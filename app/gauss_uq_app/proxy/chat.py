@@ -107,8 +107,8 @@ class Choice:
 
     def add(self, message: ReplyMessage | None, finish_reason: str | None) -> Self:
         if message is not None:
-            self.content += message.text
-            self.refusal += message.refusal or ""
+            self.content += _encodable(message.text)
+            self.refusal += _encodable(message.refusal or "")
             self.calls += filter(None, [message.calls])
         self.finish_reason = finish_reason or self.finish_reason
         return self
@@ -121,3 +121,8 @@ class Choice:
 def envelope(document: Json) -> Json:
     """The fields of a completion or a chunk that may leave without a check."""
     return {name: document[name] for name in _ENVELOPE if name in document}
+
+
+def _encodable(text: str) -> str:
+    """JSON can carry a lone surrogate, which no check could read."""
+    return text.encode(errors="replace").decode()

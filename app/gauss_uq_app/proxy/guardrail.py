@@ -97,7 +97,8 @@ async def guardrail(
     if body.input_type == "response":
         async with while_connected(request.receive):
             return await _check(body, Checker(plan, owner, jobs, settings))
-    if plan.first_round is not None:
+    # LiteLLM also calls before an embedding or an image, which no sample would serve.
+    if plan.first_round is not None and body.structured_messages:
         with suppress(UnavailableError):
             await jobs.submit(owner, plan.first_round)
     return _reply(action="NONE")

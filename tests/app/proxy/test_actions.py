@@ -41,6 +41,11 @@ def test_a_reply_with_no_fact_left_is_not_empty(proxy, stream):
     assert (seen.text, seen.finish_reasons) == (BLOCKED, ["content_filter"])
 
 
+def test_a_lone_surrogate_does_not_stop_the_check(proxy):
+    proxy.says(Say(f"{FALSE[:-1]} \ud83d. {TRUE}"))
+    assert ask(proxy.client, False, against_policy("remove")).text == TRUE
+
+
 def test_the_callers_rule_applies(proxy):
     proxy.says(FALSE)
     assert ask(proxy.client, False, against_policy("block", max_uncertainty=1.0)).text == FALSE
