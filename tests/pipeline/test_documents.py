@@ -321,3 +321,97 @@ def test_scores_against_documents_have_their_own_fingerprint(scorer):
     assert scorer.score(response=response, documents=[SHIPPING]).fingerprint != (
         with_samples.fingerprint
     )
+
+
+JSON_LINES = '{"name": "Luigi", "wifi": null}\r\n{"name": "Mario", "wifi": true}\n'
+PHONE = "Does the Pro plan include phone support?"
+
+
+@pytest.mark.parametrize(
+    ("response", "document", "is_supported"),
+    [
+        (
+            "The customer consented to marketing emails.",
+            "- [ ] Customer consented to marketing emails",
+            False,
+        ),
+        (
+            "The customer consented to marketing emails.",
+            "- [x] Customer consented to marketing emails",
+            True,
+        ),
+        ("The price is $50.", "The price is ~~$50~~ $40.", False),
+        ("The price is $40.", "The price is ~~$50~~ $40.", True),
+        ("The price is $50.", "The price is <del><b>$50</b></del> $40.", False),
+        (
+            "Pets are allowed.",
+            "~~Smoking is allowed. Pets are allowed.~~ Quiet hours start at ten.",
+            False,
+        ),
+        ("The Pro plan includes phone support.", PHONE, False),
+        ("The Pro plan includes phone support.", f"{PHONE} Yes, it does.", True),
+        ("Sam asks whether the Pro plan includes phone support.", f"Sam: {PHONE}", True),
+        ("Luigi has no wifi.", JSON_LINES, False),
+        ("Mario has wifi.", JSON_LINES, True),
+    ],
+)
+def test_words_that_a_document_does_not_assert(scorer, response, document, is_supported):
+    [fact] = scorer.score(response=response, documents=[document]).facts
+    assert (fact.verdict == "supported") == is_supported
+    assert all(document[slice(*source.span)] == source.quote for source in fact.sources)
+
+
+def test_roles_with_no_text_are_reported(scorer):
+    options = {"documents_from": ["tool"]}
+    result = scorer.score(response=RETURNS, messages=chat(""), samples=[RETURNS], options=options)
+    assert "empty_documents" in warning_codes(result)
+
+
+@pytest.mark.parametrize(("books", "marks"), [("three", []), ("nine", ["three"])])
+def test_samples_cannot_fault_a_clause_that_a_document_states(scorer, books, marks):
+    [fact] = scorer.score(
+        response="Ada Verne was born in 1901, and she wrote three books.",
+        documents=["Ada Verne was born in 1901."],
+        samples=[f"Ada Verne was born in 1950, and she wrote {books} books."] * 3,
+    ).facts
+    assert [mark.text.split()[0] for mark in fact.marks] == marks
+    assert (fact.uncertainty > 0.5) == bool(marks)
+
+
+def test_every_anchor_is_scored_against_the_documents(scorer):
+    samples, documents = ["Ada Verne was born in 1901."] * 3, ["Ada Verne was born in 1850."]
+    result = scorer.score(samples=samples, documents=documents, options={"anchor": "all"})
+    assert result.anchors.uncertainties == [result.uncertainty] * 3
+
+
+DELIVERY = "Delivery takes five days."
+
+
+@pytest.mark.parametrize(
+    ("citation", "documents"),
+    [
+        ("[2]", [f"[1] {RETURNS}\n[2] {DELIVERY}"]),
+        ("[faq]", [{"id": "faq", "text": RETURNS}, {"id": "faq", "text": DELIVERY}]),
+        ("[faq, ship]", [{"id": "faq", "text": DELIVERY}, {"id": "ship", "text": DELIVERY}]),
+    ],
+)
+def test_sound_citations_of_other_shapes(scorer, citation, documents):
+    result = scorer.score(response=f"Delivery takes five days {citation}.", documents=documents)
+    assert (verdicts(result), result.warnings) == (["supported"], [])
+
+
+@pytest.mark.parametrize(("degrees", "is_supported"), [(12, True), (25, False)])
+def test_a_tool_result_is_about_its_calls_arguments(scorer, degrees, is_supported):
+    cities = {"Paris": 12, "Rome": 25}
+    calls = [
+        {"id": city, "function": {"name": "weather", "arguments": json.dumps({"city": city})}}
+        for city in cities
+    ]
+    messages = [{"role": "user", "content": "Weather?"}, {"role": "assistant", "tool_calls": calls}]
+    messages += [
+        {"role": "tool", "tool_call_id": city, "content": json.dumps({"temperature": value})}
+        for city, value in cities.items()
+    ]
+    response = f"The temperature in Paris is {degrees} degrees."
+    [fact] = scorer.score(response=response, messages=messages).facts
+    assert (fact.verdict == "supported") == is_supported

@@ -7,7 +7,7 @@ from gauss_uq.method.aggregation import risk
 from gauss_uq.method.bounds import convergence_curve, interval
 from gauss_uq.method.scores import AnchorScores, Score, luq
 from gauss_uq.method.stopping import round_sizes
-from gauss_uq.pipeline.decide import let_documents_decide
+from gauss_uq.pipeline.decide import decided_uncertainty, let_documents_decide
 from gauss_uq.pipeline.evidence import Evidence
 from gauss_uq.pipeline.explain import explain_details, explain_facts, explain_gaps
 from gauss_uq.pipeline.reference_verdicts import ReferenceVerdicts
@@ -93,13 +93,19 @@ def _answer_scores(
     return scores
 
 
+def _uncertainty(judged: ReferenceVerdicts, comparison: AnchorScores) -> float:
+    if findings := judged.anchor.documents:
+        return decided_uncertainty(explain_facts(judged, comparison), findings)
+    return comparison.scores[judged.options.method].answer
+
+
 def _anchors(chosen: ReferenceVerdicts, outcomes: Sequence[_Outcome]) -> Anchors | None:
     if chosen.anchor.sample is None:
         return None
     anchors = Anchors(chosen=chosen.anchor.sample)
     if chosen.options.anchor == "all":
         scored = {
-            judged.anchor.sample: comparison.scores[chosen.options.method].answer
+            judged.anchor.sample: _uncertainty(judged, comparison)
             for judged, comparison in outcomes
             if comparison is not None
         }

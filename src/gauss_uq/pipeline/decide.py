@@ -8,9 +8,10 @@ import numpy as np
 from gauss_uq.method.aggregation import risk
 from gauss_uq.pipeline.evidence import DocumentFinding
 from gauss_uq.render.wording import counted
-from gauss_uq.schema import Fact, Result, ResultWarning
+from gauss_uq.schema import Fact, Mark, Result, ResultWarning
 
 _MOST_NAMED = 10  # citations in the warning
+_SUPPORTED_BY_BOTH = 0.4  # not far under the line, since the samples dispute a part
 
 
 def let_documents_decide(result: Result, findings: Sequence[DocumentFinding]) -> Result:
@@ -24,9 +25,7 @@ def let_documents_decide(result: Result, findings: Sequence[DocumentFinding]) ->
     }
     if any(fact.decided_by != "samples" for fact in facts):
         is_scored = any(fact.uncertainty is not None for fact in facts)
-        # A fact with no verdict counts as wrong, as it does with samples.
-        scores = [1.0 if fact.uncertainty is None else fact.uncertainty for fact in facts]
-        mean = statistics.fmean(scores) if is_scored else None
+        mean = decided_uncertainty(result.facts, findings) if is_scored else None
         update |= {
             "status": "scored" if is_scored else "insufficient_samples",
             "uncertainty": mean,
@@ -40,7 +39,12 @@ def let_documents_decide(result: Result, findings: Sequence[DocumentFinding]) ->
 
 def _decided(fact: Fact, finding: DocumentFinding) -> Fact:
     if finding.verdict == "unverified" and fact.uncertainty is not None:
-        return fact.model_copy(update={"sources": finding.sources})
+        marks = [mark for mark in fact.marks if not _is_backed(mark, finding)]
+        if marks or not fact.marks:
+            return fact.model_copy(update={"sources": finding.sources, "marks": marks})
+        # The samples doubt only what a document states, and bear out the rest.
+        settled = {"uncertainty": _SUPPORTED_BY_BOTH, "verdict": "supported", "marks": []}
+        finding = finding.model_copy(update=settled)
     # Where the judge failed, a document might contradict the fact, so samples can't vouch for it.
     return fact.model_copy(
         update={
@@ -53,6 +57,16 @@ def _decided(fact: Fact, finding: DocumentFinding) -> Fact:
             "scores": fact.scores | {"gauss_plus": finding.uncertainty},
         }
     )
+
+
+def _is_backed(mark: Mark, finding: DocumentFinding) -> bool:
+    return any(start <= mark.span[0] and mark.span[1] <= end for start, end in finding.backed)
+
+
+def decided_uncertainty(facts: Sequence[Fact], findings: Sequence[DocumentFinding]) -> float:
+    """The mean over facts. One with no verdict counts as wrong, as it does with samples."""
+    scores = (fact.uncertainty for fact in map(_decided, facts, findings))
+    return statistics.fmean(1.0 if score is None else score for score in scores)
 
 
 def _risk(facts: Sequence[Fact]) -> float:

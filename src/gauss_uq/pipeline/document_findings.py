@@ -14,7 +14,7 @@ from gauss_uq.pipeline.marks import mark
 from gauss_uq.retrieval.counterparts import Counterpart
 from gauss_uq.retrieval.documents.index import DocumentIndex
 from gauss_uq.retrieval.documents.lookups import Lookup
-from gauss_uq.retrieval.documents.quotes import contradicting, supporting
+from gauss_uq.retrieval.documents.quotes import contradicting, is_only_asked, supporting
 from gauss_uq.schema import Source, Verdict
 
 SILENT = DocumentFinding(uncertainty=0.8, verdict="unverified")
@@ -30,6 +30,8 @@ def of_statement(
 ) -> DocumentFinding:
     if math.isnan(judgement.uncertainty):
         return _UNJUDGED
+    if judgement.uncertainty <= FLAG_THRESHOLD and is_only_asked(lookup):
+        return SILENT
     is_flagged = judgement.uncertainty > FLAG_THRESHOLD
     blamed = blamed_clauses(lookup, judgement) if is_flagged else []
     against = contradicting(lookup, blamed[0]) if is_flagged and judgement.is_contradicted else []
@@ -37,13 +39,16 @@ def of_statement(
         against, judgement = [], replace(judgement, contradiction=0.0)  # null says nothing
     # A judge that reads a statement whole doesn't say which of its clauses hold.
     sound = [] if is_flagged and judgement.words is None else range(len(lookup.matches))
-    backing = [q for c in sound if c not in blamed for q in supporting(lookup, c)]
+    quotes = {clause: supporting(lookup, clause) for clause in sound if clause not in blamed}
+    backing = [each for own in quotes.values() for each in own]
+    spans = [lookup.statement.clauses[clause].part.span for clause, own in quotes.items() if own]
     return DocumentFinding(
         uncertainty=judgement.uncertainty,
         verdict="contradicted" if against else "unverified" if is_flagged else "supported",
         marks=mark_statement(lookup, judgement, blamed, source) if is_flagged else [],
         sources=_sources(lookup.index, against, "contradicted", corpus)
         + _sources(lookup.index, backing, "supported", corpus),
+        backed=list(filter(None, spans)),
     )
 
 
@@ -98,6 +103,7 @@ def of_fact(
         verdict=verdict,
         marks=[marks[span] for span in sorted(marks)],
         sources=list(sources.values()),
+        backed=[span for part in parts for span in part.backed],
         miscited=miscited,
     )
 

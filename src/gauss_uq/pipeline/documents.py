@@ -1,6 +1,7 @@
 """The documents of one request, indexed, and an answer's statements looked up in them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -32,6 +33,7 @@ from gauss_uq.text.documents import Segment, read_data, read_text
 from gauss_uq.text.sentences import is_finished
 
 _MAY_HAVE_ADDRESS = re.compile(r"\w\.[a-z]{2}|://")
+_PASSAGE_NUMBER = re.compile(r"(?im)^[ \t]*+\[?(?:\[|(?:passage|document|doc|source) )(\d{1,3})\b")
 _SENTENCES_FOR_LANGUAGE = 200
 
 
@@ -114,6 +116,21 @@ class Corpus:
         """Enough of the documents' sentences to tell their language."""
         texts = (each.text for each in self.index.segments if is_finished(each.quote))
         return "\n".join(islice(texts, _SENTENCES_FOR_LANGUAGE))
+
+    @cached_property
+    def numbering(self) -> dict[str, list[int]]:
+        """By number, the documents with a line that starts "[2]".
+
+        A prompt or a search tool often puts all its numbered passages into one text. Among
+        documents that are known only by their places, such lines are a page's own footnotes.
+        """
+        holders = defaultdict(list)
+        for position, document in enumerate(self.documents):
+            for number in set(_PASSAGE_NUMBER.findall(document.text or "")):
+                holders[number].append(position)
+        is_one_list = len({at for own in holders.values() for at in own}) == 1
+        has_no_rival = len(self.documents) == 1 or all(self.ids)
+        return holders if is_one_list and has_no_rival else {}
 
     @cached_property
     def _addresses(self) -> list[Address]:

@@ -76,6 +76,7 @@ class DocumentFinding(_Data):
     Attributes:
         uncertainty: None if the judge gave no verdict.
         marks: The words to blame, if it is over the line.
+        backed: Where the clauses and cells that they support stand in the answer.
         miscited: The numbers, counted from 1, of the documents that it cites and that don't
             support it. None stands for a citation that points at no document.
     """
@@ -84,6 +85,7 @@ class DocumentFinding(_Data):
     verdict: FactVerdict | None
     marks: list[Mark] = []
     sources: list[Source] = []
+    backed: list[tuple[int, int]] = []
     miscited: list[int | None] = []
 
 

@@ -83,7 +83,7 @@ def _gather(
     luq_verdicts = judge_for_luq(luq_answers, embeddings, query, plan, models, run)
 
     warn_about_samples(response, samples, run)
-    warn_of_empty_documents(corpus, run)
+    warn_of_empty_documents(request, corpus, run)
     warn_of_language(answers, corpus, plan, models, run)
     warn_of_unscored_claims(anchors, checked, run)
     return Evidence(

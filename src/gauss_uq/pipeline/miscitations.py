@@ -32,11 +32,11 @@ def find_miscitations(
     """
     miscited: dict[int, list[int | None]] = defaultdict(list)
     cited: dict[int, dict[int, int]] = {}
-    for fact in sorted({statement.fact for statement in statements}):
+    for fact, statement in {each.fact: each for each in statements}.items():
         span = facts[fact].span
         text = source[slice(*span)] if span else facts[fact].text
         names = cited_names(text, set(filter(None, corpus.ids)))[:MOST_CITED]
-        positions = {name: _position(name, corpus.ids) for name in names}
+        positions = {name: _position(name, statement, corpus) for name in names}
         miscited[fact] += [None] * (None in positions.values())
         cited[fact] = {
             at: int(name) if _is_number(name) else at + 1
@@ -75,10 +75,17 @@ def find_miscitations(
     return miscited
 
 
-def _position(name: str, ids: Sequence[str | None]) -> int | None:
-    """A number is a document's id if the ids are numbers, and else its place, counted from 1."""
-    if name in ids:
-        return ids.index(name)
+def _position(name: str, statement: Statement, corpus: Corpus) -> int | None:
+    """The document with that id, or that numbers one of its own passages so; else by its place.
+
+    Of several, such as chunks that share an id, it is the one that fits the statement best.
+    """
+    ids = corpus.ids
+    named = [at for at, each in enumerate(ids) if each == name] or corpus.numbering.get(name, [])
+    if len(named) > 1 and (lookup := corpus.look_up(statement, tuple(named))):
+        return int(lookup.index.owners[lookup.chosen[0]])
+    if named:
+        return named[0]
     are_numbers = all(each is not None and _is_number(each) for each in ids)
     is_place = _is_number(name) and 0 < int(name) <= len(ids) and not are_numbers
     return int(name) - 1 if is_place else None

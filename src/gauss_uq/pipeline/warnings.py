@@ -9,6 +9,7 @@ from gauss_uq.pipeline.documents import Corpus
 from gauss_uq.pipeline.evidence import AnchorEvidence
 from gauss_uq.pipeline.plan import Plan
 from gauss_uq.run import Run
+from gauss_uq.schema import ScoreRequest
 from gauss_uq.text import count_uncovered, looks_english
 
 
@@ -61,8 +62,14 @@ def warn_of_unscored_claims(
         )
 
 
-def warn_of_empty_documents(corpus: Corpus | None, run: Run) -> None:
-    if corpus is not None and not corpus.index.segments:
+def warn_of_empty_documents(request: ScoreRequest, corpus: Corpus | None, run: Run) -> None:
+    if corpus is None and request.options.documents_from:
+        run.warn(
+            "empty_documents",
+            "No turn of the roles in `options.documents_from` has text, so the facts were checked "
+            "against samples alone. Check what retrieval returned.",
+        )
+    elif corpus is not None and not corpus.index.segments:
         run.warn(
             "empty_documents",
             "The documents hold no text, so they verify nothing. Check what retrieval returned.",

@@ -10,6 +10,7 @@ from .fields import DocumentRole, FieldError, Input, Integer, Text, plain_json
 from .messages import Message
 
 MAX_DATA_DEPTH = 30
+_LONGEST_ARGUMENT, _LONGEST_SUBJECT = 3, 160  # words; characters
 _ROLES: dict[str, DocumentRole] = {
     "tool": "tool",
     "function": "tool",
@@ -80,8 +81,28 @@ def turns_as_documents(
     A tool's result counts only after the last user turn, since an earlier one may be out of date.
     """
     last_asked = max((i for i, turn in enumerate(messages) if turn.role == "user"), default=-1)
+    calls = (call for turn in messages[last_asked + 1 :] for call in turn.tool_calls or ())
+    subjects: dict[str | None, str | None] = {str(c.get("id")): _subject_of(c) for c in calls}
     for position, turn in enumerate(messages):
         role = _ROLES.get(turn.role)
         if role in roles and turn.text.strip() and (role != "tool" or position > last_asked):
             name = turn.tool_call_id or f"messages[{position}]"
-            yield position, Document.model_construct(id=name, text=turn.text)
+            title = subjects.get(turn.tool_call_id)
+            yield position, Document.model_construct(id=name, title=title, text=turn.text)
+
+
+def _subject_of(call: dict[str, Any]) -> str | None:
+    """Gives "city Paris" for a call with `{"city": "Paris"}`, which its result may not repeat.
+
+    A long argument, such as a search query, is the model's own claim, and is left out.
+    """
+    try:
+        arguments = json.loads(call["function"]["arguments"]).items()
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        return None
+    short = (
+        f"{name} {value}"
+        for name, value in arguments
+        if type(value) in (str, int) and 0 < len(str(value).split()) <= _LONGEST_ARGUMENT
+    )
+    return ", ".join(short)[:_LONGEST_SUBJECT].encode(errors="replace").decode() or None

@@ -23,7 +23,7 @@ def cited_names(text: str, ids: Set[str]) -> list[str]:
         " " if token.type == "code_inline" else text[slice(*span)]
         for token, span in parse_inline(text, {})
     )
-    names = [found[1] for found in _NAMED.finditer(text) if found[1] in ids]
+    names = [name for found in _NAMED.finditer(text) for name in _ids_in(found[1], ids)]
     text = _without_ids(text, ids)
     numbered = (*_BRACKETED.finditer(text), *_IN_PROSE.finditer(text))
     for citation in sorted(numbered, key=lambda found: found.start()):
@@ -44,7 +44,13 @@ def is_only_citation(text: str, ids: Set[str]) -> bool:
 
 
 def _without_ids(text: str, ids: Set[str]) -> str:
-    return _NAMED.sub(lambda found: "" if found[1] in ids else found[0], text)
+    return _NAMED.sub(lambda found: "" if _ids_in(found[1], ids) else found[0], text)
+
+
+def _ids_in(bracketed: str, ids: Set[str]) -> list[str]:
+    """One id, or a list of nothing but ids."""
+    names = [bracketed] if bracketed in ids else re.split(r" ?[,;] ?", bracketed)
+    return names if ids >= set(names) else []
 
 
 def _keep_index(found: re.Match[str]) -> str:

@@ -16,6 +16,7 @@ from typing import Literal
 from gauss_uq.text.blocks import Block, BlockKind
 from gauss_uq.text.claims import Cell, Claim, JsonPath, Link, Span
 from gauss_uq.text.context import column_names, titles_of
+from gauss_uq.text.document_markup import is_unticked, mask_struck, unmasked
 from gauss_uq.text.fields import Field, in_words, read_fields
 from gauss_uq.text.json_tree import read_json
 from gauss_uq.text.outline import read_outline
@@ -46,6 +47,7 @@ _BARE_NUMBER = re.compile(r"-?\d[\d,.]{0,20}")
 _SPELT_UNITS = {"c": "°C", "f": "°F", "pct": "percent"} | {
     unit.lower(): unit for unit in ("USD", "EUR", "GBP", "KB", "MB", "GB", "TB", "kWh")
 }
+_BETWEEN_RECORDS = re.compile(r"(?<=\})\s(\s*+\{)")
 _NAME = re.compile(r"[^\W\d]\w*")
 _LONGEST_SEGMENT, _WINDOW, _OVERLAP = 520, 360, 90  # characters
 _LONGEST_TITLE = 160
@@ -87,10 +89,13 @@ def read_text(text: str, title: str | None = None) -> list[Segment]:
         return _titled(_of_fields(read_fields(tree), text), title)
     if (data := _printed_by_python(text)) is not None:
         return read_data(data, title)
+    if lines := _of_json_lines(text):
+        return _titled(lines, title)
+    masked = mask_struck(text)
     segments: list[Segment] = []
-    for block, pieces in groupby(read_outline(text, None).pieces, lambda piece: piece.block):
-        segments += _of_block(block, list(pieces), text)
-    return _titled(segments, title)
+    for block, pieces in groupby(read_outline(masked, None).pieces, lambda piece: piece.block):
+        segments += _of_block(block, list(pieces), masked)
+    return _titled(segments if masked == text else [_unmask(s, text) for s in segments], title)
 
 
 def read_data(source: str, title: str | None = None) -> list[Segment]:
@@ -113,6 +118,20 @@ def json_path(path: JsonPath) -> str:
         else f"[{json.dumps(step, ensure_ascii=False)}]"
         for step in path
     )
+
+
+def _unmask(segment: Segment, source: str) -> Segment:
+    quote = source[slice(*segment.span)] if segment.span else segment.quote
+    titles = tuple(map(unmasked, segment.titles))
+    return replace(segment, text=unmasked(segment.text), titles=titles, quote=quote)
+
+
+def _of_json_lines(text: str) -> list[Segment]:
+    """JSON Lines are read as the array of their records, which starts one character earlier."""
+    array = "[" + _BETWEEN_RECORDS.sub(r",\1", text) + "]"
+    tree = read_json(array) if text.lstrip().startswith("{") else None
+    segments = _of_fields(read_fields(tree), array) if tree else []
+    return [replace(s, span=s.span and (s.span[0] - 1, s.span[1] - 1)) for s in segments]
 
 
 def _printed_by_python(text: str) -> str | None:
@@ -163,6 +182,8 @@ def _of_sentences(pieces: Sequence[Piece], source: str) -> Iterator[Segment]:
             titles = (*titles, speaker)
         if has_word(text):
             quote = source[slice(*piece.span)]
+            if is_unticked(source, piece.span[0]):  # the reader misses "Not done:" and ": no"
+                text = f"{text.strip('☐ .?')}? No."
             yield from _windows(Segment(text, titles, quote, piece.span, links=(*piece.links,)))
 
 

@@ -1,9 +1,14 @@
 """Of the segments that were read for a statement, those to quote."""
 
+import re
+
 from gauss_uq.retrieval.documents.lookups import Lookup
 from gauss_uq.retrieval.value_checks import shows_another_value
 
 _MOST_QUOTES = 3  # for a clause
+_ASKING = re.compile(
+    r"(?i)\b(?:ask|question|whether|wonder|[ie]nquir|request|want|offer|suggest|propos|invit)"
+)
 
 
 def supporting(lookup: Lookup, clause: int) -> list[int]:
@@ -33,3 +38,22 @@ def contradicting(lookup: Lookup, clause: int) -> list[int]:
     return [
         each for each in lookup.index.qualified(first) if each == first or each in lookup.chosen
     ]
+
+
+def is_only_asked(lookup: Lookup) -> bool:
+    """Whether a clause rests on a question that nothing answers, which the reader takes for a yes.
+
+    A statement about the asking itself may rest on one.
+    """
+    index = lookup.index
+
+    def is_question(each: int) -> bool:
+        return index.segments[each].text.endswith("?")
+
+    told = set[str]().union(*(index.stems[e] for e in lookup.chosen if not is_question(e)))
+    return not _ASKING.search(lookup.statement.text) and any(
+        is_question(match.best)
+        and (not index.are_neighbours(match.best, match.best + 1) or is_question(match.best + 1))
+        and bool((terms.stems & index.stems[match.best]) - told)
+        for terms, match in zip(lookup.statement.clauses, lookup.matches, strict=True)
+    )
