@@ -19,7 +19,7 @@ settings.load_profile("quick")
 
 # A developer's own settings must not change what the tests see.
 for name in list(os.environ):
-    if name.startswith("GAUSS_UQ_") and not name.startswith("GAUSS_UQ_TEST_"):
+    if name.startswith(("GAUSS_UQ_", "OTEL_")) and not name.startswith("GAUSS_UQ_TEST_"):
         del os.environ[name]
 
 

@@ -28,6 +28,8 @@ def create_app(settings: Settings) -> FastAPI:
         openapi_url=None,  # FastAPI's `/docs` loads scripts from another host; `pages` has ours
         redirect_slashes=False,
         lifespan=_lifespan,
+        # FastAPI's own would export paths, queries and exceptions' messages.
+        telemetry={"tracing": False, "logs": False, "metrics": False, "auto_configure": False},
     )
     app.state.settings = settings
     app.state.access = Access(settings)

@@ -12,6 +12,7 @@ from gauss_uq.errors import SettingsError
 from gauss_uq.logs import configure_logging
 from gauss_uq.settings import Settings
 from gauss_uq.settings.variables import warn_of_ignored_variables
+from gauss_uq.tracing.export import start_export, stop_export
 from gauss_uq_app.factory import create_app
 
 logger = logging.getLogger(__name__)
@@ -53,6 +54,7 @@ def run_gateway(settings: Settings, sock: socket.socket | None = None) -> None:
     configure_logging(settings)
     warn_of_ignored_variables(settings)
     settings.check_exposure()
+    start_export("gateway")
     gateway = Gateway(create_app(settings))
     gc.freeze()  # or a full collection would walk the libraries' objects, during some request
     with sock or _listen(settings) as listener:
@@ -60,7 +62,10 @@ def run_gateway(settings: Settings, sock: socket.socket | None = None) -> None:
         signal.signal(signal.SIGTERM, gateway.handle_exit)
         host, port = listener.getsockname()[:2]
         logger.info("gateway listening", extra={"host": host, "port": port})
-        gateway.serve_on(listener)
+        try:
+            gateway.serve_on(listener)
+        finally:
+            stop_export()
 
 
 def _listen(settings: Settings) -> socket.socket:

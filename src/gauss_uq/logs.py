@@ -9,7 +9,9 @@ import logging
 import sys
 import threading
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,6 +22,8 @@ _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime", "col
 # Libraries log URLs, headers and bodies at the lower levels.
 _OWN_LOGGERS = ("gauss_uq", "gauss_uq_app", "gauss_uq_workers")
 
+_context_fields: ContextVar[Mapping[str, str] | None] = ContextVar("log_fields", default=None)
+
 
 def configure_logging(settings: Settings) -> None:
     """Send all of this process's logs, warnings and threads' crashes through `JsonFormatter`."""
@@ -29,10 +33,22 @@ def configure_logging(settings: Settings) -> None:
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
     for name in _OWN_LOGGERS:
         logging.getLogger(name).setLevel(level)
+    # Its warnings quote a malformed `tracestate` header.
+    logging.getLogger("opentelemetry.trace").setLevel(logging.ERROR)
     logging.captureWarnings(True)
     threading.excepthook = lambda raised: logging.getLogger(__name__).error(
         "a thread crashed", exc_info=raised.exc_value
     )
+
+
+@contextmanager
+def logged_with(fields: Mapping[str, str]) -> Iterator[None]:
+    """Put `fields` on every line that is logged in the block, in place of an outer block's."""
+    token = _context_fields.set(fields)
+    try:
+        yield
+    finally:
+        _context_fields.reset(token)
 
 
 class JsonFormatter(logging.Formatter):
@@ -46,6 +62,7 @@ class JsonFormatter(logging.Formatter):
             "pid": record.process,
             "message": _message(record),
         }
+        entry |= _context_fields.get() or {}
         entry |= {k: v for k, v in vars(record).items() if k not in _STANDARD_FIELDS}
         if record.exc_info and record.exc_info[1] is not None:
             entry["exception"] = _describe(record.exc_info[1])

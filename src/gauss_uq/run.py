@@ -14,6 +14,7 @@ import anyio
 from gauss_uq.cache import Cache, NoCache
 from gauss_uq.errors import DeadlineError, JobCanceledError, TokenBudgetError
 from gauss_uq.schema import Progress, ResultWarning, Usage, WarningCode
+from gauss_uq.tracing.spans import child_span
 
 _ASK_IF_CANCELED_SECONDS = 0.1
 
@@ -168,10 +169,11 @@ class Run:
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
-        """Add the block's time to a stage. Blocks that run at once each count."""
+        """Add the block's time to a stage, and trace it. Blocks that run at once each count."""
         started = time.perf_counter()
         try:
-            yield
+            with child_span(stage):
+                yield
         finally:
             with self._lock:
                 self.timings[stage] = self.timings.get(stage, 0.0) + time.perf_counter() - started

@@ -12,6 +12,7 @@ from gauss_uq.logs import configure_logging
 from gauss_uq.method.pot_backends import disable_pot_backends
 from gauss_uq.settings import Settings
 from gauss_uq.settings.variables import warn_of_ignored_variables
+from gauss_uq.tracing.export import start_export, stop_export
 
 _BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # A model's thread needs the GIL between texts. Python's default lets it wait 5 ms each time.
@@ -33,6 +34,7 @@ def run_worker(
     warn_of_ignored_variables(settings)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: _exit(0))  # no job is held while the models load
+    start_export(f"{role}_worker")
     disable_pot_backends()
     if role == "cpu":
         os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
@@ -62,6 +64,7 @@ def run_worker(
 
 def _exit(code: int) -> NoReturn:
     # A normal exit would wait for threads whose work has been handed back, perhaps for minutes.
+    stop_export()
     logging.shutdown()
     sys.stdout.flush()
     os._exit(code)

@@ -4,15 +4,21 @@ import logging
 import signal
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Protocol
 
+from opentelemetry.trace import Span
+
 from gauss_uq.errors import GaussError, UnavailableError
-from gauss_uq.jobs.attempts import Attempt, WorkerRole
+from gauss_uq.jobs.attempts import Attempt, Lease, WorkerRole
 from gauss_uq.jobs.leases import LeaseManager
 from gauss_uq.jobs.reaper import heartbeat_interval
 from gauss_uq.jobs.records import check_version
 from gauss_uq.jobs.store import Store
+from gauss_uq.logs import logged_with
 from gauss_uq.settings import Settings
+from gauss_uq.tracing.requests import trace_work
+from gauss_uq.tracing.spans import set_error
 from gauss_uq_workers.consumer import TaskConsumer
 
 logger = logging.getLogger(__name__)
@@ -68,15 +74,26 @@ class Worker:
             with self._leases.next_attempt() as attempt:
                 if attempt is None:
                     return
-                self._run_attempt(attempt)
+                with self._trace(attempt.lease) as span:
+                    self._run_attempt(attempt, span)
 
-    def _run_attempt(self, attempt: Attempt) -> None:
+    def _trace(self, lease: Lease) -> AbstractContextManager[Span]:
+        attributes: dict[str, str | int | float] = {
+            "gauss_uq.job.id": lease.job_ids[0],
+            "gauss_uq.attempt.number": lease.number,
+            "gauss_uq.attempt.waited": lease.waited,
+        }
+        origins = [lease.origin_of(job_id) for job_id in lease.job_ids]
+        return trace_work(f"{self._role} attempt", origins, attributes)
+
+    def _run_attempt(self, attempt: Attempt, span: Span) -> None:
         lease, started = attempt.lease, time.monotonic()
         context = {"work_id": lease.work_id, "role": self._role, "attempt": lease.number}
 
         def log(message: str, **fields: object) -> None:
             for job_id in lease.job_ids:
-                logger.info(message, extra={"job_id": job_id} | context | fields)
+                with logged_with(lease.origin_of(job_id).log_fields):
+                    logger.info(message, extra={"job_id": job_id} | context | fields)
 
         log("attempt started", waited=lease.waited)
         try:
@@ -92,6 +109,8 @@ class Worker:
                     "Its log has the place, under this job's id."
                 )
             outcome = error.code if attempt.fail(error) else "stopped"
+            set_error(span, error.code)
+        span.set_attribute("gauss_uq.attempt.outcome", outcome)
         log("attempt ended", outcome=outcome, seconds=round(time.monotonic() - started, 3))
 
     def _restart_reason(self) -> str | None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any, Literal
 
-from pydantic import BaseModel, Json
+from pydantic import BaseModel, Json, TypeAdapter
 
 from gauss_uq.errors import GaussError, UnavailableError
 from gauss_uq.jobs.metrics import MetricUpdates
@@ -13,9 +13,12 @@ from gauss_uq.jobs.redis_cache import RedisCache
 from gauss_uq.jobs.store import Store
 from gauss_uq.run import Run
 from gauss_uq.schema import Progress, Result, Usage
+from gauss_uq.tracing.evaluation import record_failure, record_result
+from gauss_uq.tracing.requests import Origin
 
 WorkerRole = Literal["gpu", "cpu"]
 
+_ORIGINS = TypeAdapter(dict[str, Json[Origin]])
 _RETRY_PAUSE = 0.25
 _TRANSIENT_WARNINGS = {
     "decomposition_fallback",
@@ -34,6 +37,7 @@ class Lease(BaseModel):
         number: Which attempt at this stage it is, from 1.
         alone: Whether it is the last attempt, during which the worker takes no other work.
         waited: How long the work was in the queue.
+        origins: By job id. A job of the first release has none.
     """
 
     work_id: str
@@ -46,6 +50,10 @@ class Lease(BaseModel):
     waited: float
     earlier_usage: Json[Usage] | None = None
     cache_ttl: int | None = None
+    origins: dict[str, Json[Origin]] = {}
+
+    def origin_of(self, job_id: str) -> Origin:
+        return self.origins.get(job_id) or Origin()
 
 
 class Attempt:
@@ -73,6 +81,7 @@ class Attempt:
         self._earlier_usage = lease.earlier_usage or Usage()
         self._usage = self._earlier_usage
         self._cache: RedisCache | None = None
+        self._ended_jobs: dict[str, Origin] = {}
 
     @property
     def revoked(self) -> bool:
@@ -119,15 +128,21 @@ class Attempt:
     def succeed(self, result: Result) -> bool:
         self.metrics.add_result(result)
         used = result.sample_counts.used
-        return self._end(
+        stored = self._end(
             "succeeded",
             result.model_dump_json().encode(),
             cacheable=not is_degraded(result),
             progress=Progress(stage="align", done=used, total=used).model_dump_json(),
         )
+        for job_id, origin in self._ended_jobs.items():
+            record_result(job_id, origin, result)
+        return stored
 
     def fail(self, error: GaussError) -> bool:
-        return self._end("failed", failure=Failure.of(error).model_dump(exclude_none=True))
+        stored = self._end("failed", failure=Failure.of(error).model_dump(exclude_none=True))
+        for job_id, origin in self._ended_jobs.items():
+            record_failure(job_id, origin, error.code)
+        return stored
 
     def hand_back(self) -> bool:
         """Return the work to the queue without using up an attempt, just before exiting."""
@@ -147,11 +162,11 @@ class Attempt:
         details["metrics"] = dict(self.metrics.amounts)
         while True:
             try:
-                return bool(
-                    self._store.run(
-                        "end_attempt", *values, outcome=outcome, **self._lease_key(), **details
-                    )
+                reply = self._store.run(
+                    "end_attempt", *values, outcome=outcome, **self._lease_key(), **details
                 )
+                self._ended_jobs = _ORIGINS.validate_json(reply or "{}")
+                return bool(reply)
             except UnavailableError:
                 # Finished work is worth keeping until Redis is back.
                 if self.revoked or not retry:

@@ -19,6 +19,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from gauss_uq.schema import Result, Usage
+from gauss_uq.tracing.evaluation import count_verdicts
 
 _COUNTERS = {
     "jobs_accepted": ("Jobs accepted, by where their result comes from.", ["source"]),
@@ -29,6 +30,8 @@ _COUNTERS = {
     "cache_lookups": ("Lookups in the caches.", ["kind", "outcome"]),
     "results": ("Results computed.", ["status"]),
     "warnings": ("Warnings on the results computed.", ["code"]),
+    "facts": ("Facts of the results computed.", ["verdict"]),
+    "edits": ("Edits in the filtered answers returned.", ["action"]),
     "llm_calls": ("Answered calls to an LLM.", []),
     "llm_retries": ("LLM calls that failed and were tried again.", []),
     "llm_tokens": ("Tokens sent to or written by an LLM.", ["kind"]),
@@ -68,6 +71,8 @@ class MetricUpdates:
         self.count("results", result.status)
         for warning in result.warnings:
             self.count("warnings", warning.code)
+        for verdict, facts in count_verdicts(result).items():
+            self.count("facts", verdict, amount=facts)
         for stage, seconds in result.timings.items():
             self.observe("stage_seconds", stage, seconds)
         if result.uncertainty is not None:

@@ -18,6 +18,7 @@ from gauss_uq.schema import (
     Result,
     Usage,
 )
+from gauss_uq.tracing.requests import Origin
 
 FORMAT_VERSION = "1"
 
@@ -59,6 +60,8 @@ class JobRecord(BaseModel):
     filter_rule: Json[FilterRule] = Field(validation_alias="finishing")  # its stored name
     calibration: str | None = None
     reused: bool = False
+    origin: Json[Origin] | None = None
+    edits_counted: bool = False
     error: Json[Failure] | None = None
     stored_result: bytes | None = None
     stored_calibration: bytes | None = None

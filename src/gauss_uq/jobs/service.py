@@ -34,6 +34,8 @@ from gauss_uq.pipeline.plan import plan_request
 from gauss_uq.schema import Calibration, FilterRequest, Job, ScoreRequest
 from gauss_uq.schema.versions import pin_version
 from gauss_uq.settings import Settings, env_name
+from gauss_uq.tracing.evaluation import record_failure, record_result
+from gauss_uq.tracing.requests import current_origin
 
 logger = logging.getLogger(__name__)
 
@@ -114,6 +116,8 @@ class JobService:
                 check_calibration(calibration, request, plan, self._settings)
             arguments |= work_arguments(digest(owner), request, plan, self._settings)
 
+        origin = current_origin()
+        arguments["origin"] = origin.model_dump_json(exclude_defaults=True)
         outcome, *views = await self._store.run("submit", stored_request(request), **arguments)
         if not views:
             raise self._refusal(outcome.decode())
@@ -123,7 +127,12 @@ class JobService:
             "job accepted",
             extra={"job_id": record.id, "work_id": record.work, "source": outcome.decode()},
         )
-        job = await _to_job(record)
+        job = await self._to_job(record)
+        if outcome == b"cache":  # no worker will see this job
+            if job.result is not None:
+                record_result(job.id, origin, job.result)
+            elif job.error is not None:
+                record_failure(job.id, origin, job.error.code)
         if wait > 0 and not job.ended:
             # The job was accepted, and the caller must learn its id whatever happens now.
             with suppress(UnavailableError):
@@ -135,7 +144,7 @@ class JobService:
         deadline = time.monotonic() + wait
         with self._notifications.watch(job_id) as watch:
             while True:
-                job = await _to_job(await self._record("read", owner, job_id))
+                job = await self._to_job(await self._record("read", owner, job_id))
                 remaining = deadline - time.monotonic()
                 if job.ended or remaining <= 0 or self._closing:
                     return job
@@ -146,7 +155,7 @@ class JobService:
         with self._notifications.watch(job_id, progress=True) as watch:
             previous = None
             while True:
-                job = await _to_job(await self._record("read", owner, job_id))
+                job = await self._to_job(await self._record("read", owner, job_id))
                 if job != previous:
                     yield job
                 if job.ended or self._closing:
@@ -158,7 +167,7 @@ class JobService:
         """Stop the job. One that has already ended stays as it is."""
         record = await self._record("cancel", owner, job_id)
         logger.info("job asked to stop", extra={"job_id": record.id, "state": record.state})
-        return await _to_job(record)
+        return await self._to_job(record)
 
     async def delete(self, owner: str, job_id: str) -> None:
         """Stop the job, and erase it and what was cached for it."""
@@ -220,6 +229,20 @@ class JobService:
     async def _record(self, script: str, owner: str, job_id: str) -> JobRecord:
         return JobRecord.parse(await self._on_job(script, owner, job_id))
 
+    async def _to_job(self, record: JobRecord) -> Job:
+        job = await asyncio.to_thread(record.to_job) if record.is_slow_to_read else record.to_job()
+        # A Redis that takes no writes mustn't withhold the job. The next read tries again.
+        with suppress(UnavailableError):
+            await self._record_failure_once(record, job)
+        return job
+
+    async def _record_failure_once(self, record: JobRecord, job: Job) -> None:
+        """A job that timed out or lost its workers ended in Redis, with no worker to say so."""
+        if job.error is None or record.origin is None:
+            return
+        if await self._store.command("HDEL", f"{PREFIX}job:{job.id}", "origin"):
+            record_failure(job.id, record.origin, job.error.code)
+
     async def _refilter_arguments(
         self, owner: str, request: FilterRequest, job_id: str
     ) -> dict[str, Any]:
@@ -271,10 +294,6 @@ class JobService:
             except Exception:
                 logger.exception("the reaper failed")
             await asyncio.sleep(reaper.heartbeat_interval(self._settings))
-
-
-async def _to_job(record: JobRecord) -> Job:
-    return await asyncio.to_thread(record.to_job) if record.is_slow_to_read else record.to_job()
 
 
 def _calibrations(owner: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 from gauss_uq.errors import JobCanceledError
@@ -34,7 +35,8 @@ def parallel_map(work: Callable[[Item], Output], items: Sequence[Item], run: Run
         return [guarded(item) for item in items]
     with ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="gather") as pool:
         try:
-            futures = [pool.submit(guarded, item) for item in items]
+            # The context holds the trace and the request's id.
+            futures = [pool.submit(copy_context().run, guarded, item) for item in items]
             pool.shutdown()
         except BaseException:  # Ctrl-C
             run.abandon()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from opentelemetry.trace import SpanKind
 from pydantic import BaseModel, ValidationError
 
 from gauss_uq.errors import LLMError
@@ -28,6 +29,7 @@ from gauss_uq.models.llm.replies import Choice, CompletionReader
 from gauss_uq.models.llm.server import Replica
 from gauss_uq.models.llm.tokens import fewest_tokens, likely_tokens, most_tokens
 from gauss_uq.run import Run
+from gauss_uq.tracing.spans import child_span
 
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
 
@@ -260,7 +262,16 @@ class ChatClient:
                         )
             return reply
 
-        return await self._replicas.call(attempt, run, affinity)
+        attributes = {"gen_ai.operation.name": "chat", "gauss_uq.llm.role": self.role}
+        # A name that only the request gave is the caller's text.
+        if self._name == self._replicas.settings.model_of(self.role):
+            attributes["gen_ai.request.model"] = body["model"]
+        with child_span("chat", SpanKind.CLIENT, attributes) as span:
+            reply = await self._replicas.call(attempt, run, affinity)
+            for kind, tokens in ("input", reply.prompt_tokens), ("output", reply.completion_tokens):
+                if tokens is not None:
+                    span.set_attribute(f"gen_ai.usage.{kind}_tokens", tokens)
+            return reply
 
     def _overflow(self) -> ContextOverflowError:
         return ContextOverflowError(

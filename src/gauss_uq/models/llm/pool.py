@@ -4,11 +4,14 @@ import functools
 import re
 import ssl
 from collections.abc import AsyncIterator, Iterable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AbstractContextManager, aclosing, asynccontextmanager
 from urllib.parse import urlsplit
 
 import anyio
 import httpx
+from opentelemetry.trace import Span, SpanKind
+
+from gauss_uq.tracing.spans import child_span, set_error, trace_headers
 
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _TIMEOUT = httpx.Timeout(None, connect=5.0)  # httpx times each read; callers time the whole call
@@ -33,12 +36,18 @@ class ConnectionPool:
         """The response, whatever its status, with the body unread.
 
         Leaving the block early closes the connection, which tells the server to stop generating.
+        The request continues the current trace.
         """
         self._client = self._client or self._new_client()
         self._in_flight += 1
         try:
-            async with aclosing(await self._client.send(request, stream=True)) as response:
-                yield response
+            with _http_span(request) as span:
+                request.headers.update(trace_headers(span))
+                async with aclosing(await self._client.send(request, stream=True)) as response:
+                    span.set_attribute("http.response.status_code", response.status_code)
+                    if response.is_error:
+                        set_error(span, str(response.status_code))
+                    yield response
         finally:
             self._in_flight -= 1
             if self._is_closed:
@@ -62,6 +71,16 @@ class ConnectionPool:
             trust_env=local != self._hosts,
             mounts={str(httpx.URL(scheme="all", host=host)): None for host in local},
         )
+
+
+def _http_span(request: httpx.Request) -> AbstractContextManager[Span]:
+    url = request.url  # its path and query stay out, since either may hold a key
+    attributes: dict[str, str | int] = {
+        "http.request.method": request.method,
+        "server.address": url.host,
+        "server.port": url.port or (443 if url.scheme == "https" else 80),
+    }
+    return child_span(request.method, SpanKind.CLIENT, attributes, current=False)
 
 
 @functools.cache

@@ -45,6 +45,7 @@ return {
   cjson.encode({
     work_id = work_id,
     job_ids = followers(work_id),
+    origins = origins(work_id),
     version = found.version,
     owner = found.owner,
     number = found.losses + 1,

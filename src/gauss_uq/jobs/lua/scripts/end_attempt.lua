@@ -1,5 +1,5 @@
--- Ends an attempt. ARGV[2] is its evidence or result. Returns 1, or 0 if the attempt had lost
--- its lease, in which case only its costs are recorded.
+-- Ends an attempt. ARGV[2] is its evidence or result. Returns the origins of the jobs that it
+-- ended, as JSON; or 0 if the attempt had lost its lease, in which case only its costs are recorded.
 
 ignore_memory_limit()
 for metric, amount in pairs(args.metrics) do
@@ -14,6 +14,15 @@ end
 charge_time(work_id)
 if args.touched ~= '' then
   call('APPEND', key('touched', work_id), args.touched)
+end
+
+-- Whoever removes a job's origin emits its evaluation event, so there is only one.
+local ended = {}
+if args.outcome == 'succeeded' or args.outcome == 'failed' then
+  ended = origins(work_id)
+  for job_id in pairs(ended) do
+    call('HDEL', key('job', job_id), 'origin')
+  end
 end
 
 if args.outcome == 'gathered' then
@@ -35,4 +44,4 @@ else
   call('HSET', work, 'usage', args.usage)
   requeue(work_id, 'handed_back')
 end
-return 1
+return cjson.encode(ended)

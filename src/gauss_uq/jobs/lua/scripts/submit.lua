@@ -85,11 +85,13 @@ if source == 'cache' or source == 'job' then
   call('HSET', job, 'reused', 1)
   end_job(args.id, 'succeeded')
 elseif source == 'shared' then
+  call('HSET', job, 'origin', args.origin)
   call('ZADD', key('followers', work_id), position, args.id)
   if not call('HGET', work, 'token') then
     mark_waiting('SADD', args.owner, args.id)
   end
 else
+  call('HSET', job, 'origin', args.origin)
   call('HSET', work, 'version', FORMAT_VERSION, 'owner', args.owner, 'created', now,
     'state', 'queued', 'progress', QUEUED, 'role', 'gpu', 'losses', 0, 'request', ARGV[2])
   set_present(work, 'time_left', 'sharing', 'result_key', 'cache_ttl')

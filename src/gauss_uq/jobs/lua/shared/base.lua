@@ -54,6 +54,15 @@ local function followers(work_id)
   return call('ZRANGE', key('followers', work_id), 0, -1)
 end
 
+-- The request id and trace of each of those jobs, by the job's id.
+local function origins(work_id)
+  local found = {}
+  for _, job_id in ipairs(followers(work_id)) do
+    found[job_id] = call('HGET', key('job', job_id), 'origin') or nil
+  end
+  return found
+end
+
 local function set_progress(work_id, state, progress)
   call('HSET', key('work', work_id), 'state', state, 'progress', progress)
   for _, job_id in ipairs(followers(work_id)) do

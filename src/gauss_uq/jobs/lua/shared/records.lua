@@ -75,7 +75,8 @@ end
 -- A job as `records.py` reads it: its small fields as JSON, its result and its calibration.
 local function view(job_id)
   local job = fields(key('job', job_id), 'version', 'owner', 'work', 'state', 'progress',
-    'created', 'finished', 'metadata', 'finishing', 'calibration', 'reused')
+    'created', 'finished', 'metadata', 'finishing', 'calibration', 'reused', 'origin',
+    'edits_counted')
   local work = key('work', job.work)
   local result, calibration = false, false
   if not job.state then
