@@ -22,6 +22,7 @@ _ORIGINS = TypeAdapter(dict[str, Json[Origin]])
 _RETRY_PAUSE = 0.25
 _TRANSIENT_WARNINGS = {
     "decomposition_fallback",
+    "failed_corrections",
     "failed_samples",
     "missing_baseline",
     "missing_causal_edges",
