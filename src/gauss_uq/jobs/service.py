@@ -238,8 +238,16 @@ class JobService:
         job = await asyncio.to_thread(record.to_job) if record.is_slow_to_read else record.to_job()
         # A Redis that takes no writes mustn't withhold the job. The next read tries again.
         with suppress(UnavailableError):
+            await self._count_edits_once(record, job)
             await self._record_failure_once(record, job)
         return job
+
+    async def _count_edits_once(self, record: JobRecord, job: Job) -> None:
+        """No worker sees the edits, since the filter is applied each time the job is read."""
+        filtered = None if job.result is None else job.result.filter
+        if filtered is not None and filtered.changes and not record.edits_counted:
+            edits = len(filtered.changes)
+            await self._store.run("count_edits", id=job.id, action=filtered.action, edits=edits)
 
     async def _record_failure_once(self, record: JobRecord, job: Job) -> None:
         """A job that timed out or lost its workers ended in Redis, with no worker to say so."""
