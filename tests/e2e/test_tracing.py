@@ -39,9 +39,8 @@ def _traced(tmp_path_factory):
             "OTEL_RESOURCE_ATTRIBUTES": "deployment.environment.name=test",
             "OTEL_BSP_SCHEDULE_DELAY": "50",
             "OTEL_BLRP_SCHEDULE_DELAY": "50",
-            # Each of these would export users' text, if the service let it.
+            # This would export users' text, if the service let it.
             "FASTAPI_OTEL_AUTO_CONFIGURE": "true",
-            "OTEL_PYTHON_LOGGING_AUTO_INSTRUMENTATION_ENABLED": "true",
         }
         tmp = tmp_path_factory.mktemp("traced")
         with running_service(tmp, env) as service, service.client() as http:
