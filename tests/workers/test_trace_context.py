@@ -7,6 +7,7 @@ from support.service import result_of
 
 
 def test_a_trace_reaches_every_llm_call_and_the_workers_logs(parts, ask):
+    parts.llm.calls.clear()  # a worker that has just started has tried its judge
     trace = new_trace()
     headers = trace.headers | {"tracestate": "vendor=7", "baggage": "user=ada"}
     with running_gateway(parts.redis.url, llm_url=parts.llm.url) as http:

@@ -27,7 +27,7 @@ def start_export(role: str) -> None:
     from opentelemetry.sdk._configuration import _OTelSDKConfigurator
 
     try:
-        _OTelSDKConfigurator().configure()
+        _OTelSDKConfigurator().configure()  # type: ignore[no-untyped-call]
     except (RuntimeError, ValueError) as error:
         # A cluster may give these variables to every program, so they must not stop this one.
         logger.error("nothing is exported, since the OTEL_ variables can't be used: %s", str(error))
