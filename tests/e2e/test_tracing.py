@@ -231,7 +231,7 @@ def test_an_endpoint_for_traces_alone_gets_no_events():
     assert (len(collector.spans), collector.events, ran.stderr) == (1, [], "")
 
 
-def test_the_sdk_isnt_loaded_without_an_exporter():
+def test_tracing_loads_no_sdk_without_an_exporter():
     assert run_program(OTEL_SERVICE_NAME="checker").stdout == "False\n"
 
 

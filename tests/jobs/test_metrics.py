@@ -2,9 +2,18 @@
 
 import pytest
 
-from gauss_uq.jobs import service
+from gauss_uq.tracing import evaluation
+from gauss_uq.tracing.requests import interim_jobs, trace_request
 from support.desk import body, result
 from support.redis_server import wait_until
+
+
+@pytest.fixture
+def events(monkeypatch):
+    """The attributes of each event that this process emits."""
+    found = []
+    monkeypatch.setattr(evaluation._logger, "emit", lambda **e: found.append(e["attributes"]))
+    return found
 
 
 def test_facts_are_counted_by_verdict_when_they_are_computed(jobs, complete):
@@ -41,13 +50,24 @@ def test_a_full_redis_still_gives_and_counts_a_filtered_job(jobs, complete, redi
     assert jobs.metric("edits_total", action="remove") == 1
 
 
-def test_a_job_that_redis_failed_has_one_event(make_jobs, gpu, monkeypatch):
-    events = []
-    monkeypatch.setattr(service, "record_failure", lambda job, _, code: events.append((job, code)))
+def test_interim_jobs_have_no_event_and_their_edits_arent_counted(jobs, complete, events):
+    request = body(max_uncertainty=0.5)
+    with trace_request({}, record=True):
+        with interim_jobs():
+            job = jobs.submit(request)
+            complete()
+            assert jobs.get(job.id).result.filter.changes
+            assert jobs.submit(request).result.cached
+        last = jobs.submit(request)
+    assert [event["gauss_uq.job.id"] for event in events] == [last.id]
+    assert jobs.metric("edits_total", action="remove") == 1
+
+
+def test_a_job_that_redis_failed_has_one_event(make_jobs, gpu, events):
     jobs = make_jobs(job_timeout=0.05)
     job = jobs.submit(body())
     attempt = gpu.claim()
     wait_until(lambda: gpu.leases.heartbeat() or attempt.revoked)
     for read in [jobs.start("get", job.id) for _ in range(4)]:
         read.result()
-    assert events == [(job.id, "deadline_exceeded")]
+    assert [event["error.type"] for event in events] == ["deadline_exceeded"]

@@ -38,7 +38,7 @@ from gauss_uq.schema import Calibration, FilterRequest, Job, ScoreRequest
 from gauss_uq.schema.versions import pin_version
 from gauss_uq.settings import Settings, env_name
 from gauss_uq.tracing.evaluation import record_failure, record_result
-from gauss_uq.tracing.requests import current_origin
+from gauss_uq.tracing.requests import current_origin, in_interim_jobs
 
 logger = logging.getLogger(__name__)
 
@@ -244,7 +244,7 @@ class JobService:
 
     async def _count_edits_once(self, record: JobRecord, job: Job) -> None:
         """No worker sees the edits, since the filter is applied each time the job is read."""
-        filtered = None if job.result is None else job.result.filter
+        filtered = None if job.result is None or in_interim_jobs() else job.result.filter
         if filtered is not None and filtered.changes and not record.edits_counted:
             edits = len(filtered.changes)
             await self._store.run("count_edits", id=job.id, action=filtered.action, edits=edits)

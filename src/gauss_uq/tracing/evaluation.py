@@ -17,6 +17,8 @@ _logger = logs.get_logger("gauss_uq")
 
 
 def record_result(job_id: str, origin: Origin, result: Result) -> None:
+    if origin.interim:
+        return
     counts = count_verdicts(result)
     found = [verdict for verdict in _WORST_FIRST if counts[verdict]]
     label = found[0] if found and result.status == "scored" else result.status
@@ -31,7 +33,8 @@ def record_result(job_id: str, origin: Origin, result: Result) -> None:
 
 
 def record_failure(job_id: str, origin: Origin, code: str) -> None:
-    _emit(job_id, origin, {"error.type": code})
+    if not origin.interim:
+        _emit(job_id, origin, {"error.type": code})
 
 
 def count_verdicts(result: Result) -> Counter[str]:

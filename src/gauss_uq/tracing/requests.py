@@ -35,6 +35,7 @@ class TracedRequest:
 
 
 _request: ContextVar[TracedRequest | None] = ContextVar("request", default=None)
+_interim = ContextVar("interim", default=False)
 
 
 class Origin(BaseModel):
@@ -44,6 +45,7 @@ class Origin(BaseModel):
     response_id: str | None = None
     parent: dict[str, str] = {}
     evaluated: dict[str, str] = {}
+    interim: bool = False
 
     @property
     def span_context(self) -> SpanContext:
@@ -97,6 +99,23 @@ def set_response_id(response_id: object) -> None:
         request.span.set_attribute("gen_ai.response.id", response_id)
 
 
+@contextmanager
+def interim_jobs() -> Iterator[None]:
+    """Jobs in the block are only steps toward a later check, such as drawing its samples.
+
+    They are traced, but have no evaluation event, and their edits aren't counted.
+    """
+    token = _interim.set(True)
+    try:
+        yield
+    finally:
+        _interim.reset(token)
+
+
+def in_interim_jobs() -> bool:
+    return _interim.get()
+
+
 def current_origin() -> Origin:
     """The origin of a job that is submitted now."""
     request = _request.get()
@@ -107,6 +126,7 @@ def current_origin() -> Origin:
         response_id=request.response_id,
         parent=trace_headers(request.span),
         evaluated=trace_headers(request.evaluated),
+        interim=in_interim_jobs(),
     )
 
 
