@@ -4,15 +4,15 @@ import json
 import shutil
 import subprocess
 import sys
-from importlib.metadata import packages_distributions, requires
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import gauss_uq
 from gauss_uq_app.reference.examples import REPLIES
+from support.requirements import with_requirements
 
 PRELUDE = """
 import json, sys
@@ -38,12 +38,6 @@ def answer(request):
 
 transport = httpx.MockTransport(answer)
 """
-
-
-def with_requirements(name):
-    needed = map(Requirement, requires(name) or [])
-    names = [each.name for each in needed if not each.marker or each.marker.evaluate({"extra": ""})]
-    return {canonicalize_name(name)}.union(*map(with_requirements, names))
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ that do no I/O: they yield a request to send or seconds to sleep, and `Client` o
 that. So the logic is written once.
 
 This package, `schema/` and `errors.py` import each other by relative paths, and import nothing else
-from gauss-uq, so that they also work under another package's name.
+from gauss-uq, so that they also work as `gauss_uq_client`, which client/ in the repository builds.
 """
 
 from .asynchronous import AsyncClient

@@ -31,9 +31,10 @@ from ..schema import (
 from ..schema.arguments import (
     CalibrationLike,
     RequestLike,
+    as_calibration,
     merge_fields,
-    read_calibration,
 )
+from ..schema.distributions import as_own
 from ..schema.versions import pin_version
 from .replies import ModelT, parse_reply
 from .retries import Deadline, Retrier, Steps
@@ -70,6 +71,7 @@ class Operations:
         return self._submit_and_wait(ScoreRequest, merge_fields(request, fields))
 
     def filter(self, request: RequestLike | Result, fields: Fields) -> Steps[Result]:
+        request = as_own(request)
         if isinstance(request, Result):
             return self.filter_result(request, fields)
         return self._submit_and_wait(FilterRequest, merge_fields(request, fields))
@@ -78,8 +80,8 @@ class Operations:
         """Have the service filter the job that gave the result."""
         if result.job_id is None:
             raise InvalidRequestError(
-                "`job_id`: this result has none, so the service can't filter it. "
-                "Pass the request instead.",
+                "`job_id`: this result has none, as when a `Scorer` made it, so the service can't "
+                "filter it. Pass the request instead.",
                 field="job_id",
             )
         return self._submit_and_wait(FilterRequest, {**fields, "job_id": result.job_id})
@@ -115,7 +117,7 @@ class Operations:
         yield from self._retrier.send(request, Deadline(self._timeout))
 
     def load_calibration(self, calibration: CalibrationLike) -> Steps[str]:
-        body = _as_calibration(calibration)
+        body = as_calibration(calibration)
         return (yield from self._call(StoredCalibration, "POST", "/calibrations", body)).id
 
     def calibration(self, calibration_id: str) -> Steps[Calibration]:
@@ -207,17 +209,13 @@ def _job_path(job_id: str) -> str:
     return f"/jobs/{_segment(job_id)}"
 
 
-def _as_calibration(given: CalibrationLike) -> Calibration:
-    return given if isinstance(given, Calibration) else read_calibration(given)
-
-
 def split_calibration(fields: Fields) -> tuple[Fields, Calibration | None]:
     """The fields with `calibration` as an id, and the `Calibration` if one or a path was given."""
-    given = fields.get("calibration")
+    given = as_own(fields.get("calibration"))
     is_id = isinstance(given, str) and _CALIBRATION_ID.fullmatch(given)
     if is_id or not isinstance(given, Calibration | str | os.PathLike):
         return fields, None
-    calibration = _as_calibration(given)
+    calibration = as_calibration(given)
     return {**fields, "calibration": calibration.id}, calibration
 
 

@@ -26,9 +26,10 @@ from gauss_uq.schema import (
 from gauss_uq.schema.arguments import (
     CalibrationLike,
     RequestLike,
+    as_calibration,
     merge_fields,
-    read_calibration,
 )
+from gauss_uq.schema.distributions import as_own
 from gauss_uq.schema.versions import pin_version
 from gauss_uq.settings import Settings, load_settings
 
@@ -95,6 +96,7 @@ class Scorer:
         Example:
             text = scorer.filter(result, max_uncertainty=0.5).filter.text
         """
+        request = as_own(request)
         if isinstance(request, Result):
             rule, calibration_id = parse_rule(self._with_calibration_id(fields))
             calibration = self._calibration(calibration_id)
@@ -132,8 +134,7 @@ class Scorer:
             calibration_id = scorer.load_calibration("calibration.json")
             result = scorer.score(request, calibration=calibration_id)
         """
-        if not isinstance(calibration, Calibration):
-            calibration = read_calibration(calibration)
+        calibration = as_calibration(calibration)
         self._calibrations[calibration.id] = calibration
         return calibration.id
 
@@ -153,7 +154,7 @@ class Scorer:
         return parse_model(kind, self._with_calibration_id(merge_fields(request, fields)))
 
     def _with_calibration_id(self, fields: dict[str, Any]) -> dict[str, Any]:
-        given = fields.get("calibration")
+        given = as_own(fields.get("calibration"))
         if not isinstance(given, Calibration | str | PathLike):
             return fields
         if isinstance(given, str) and given in self._calibrations:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import InvalidFileError, InvalidRequestError
 from .calibration import Calibration
+from .distributions import as_own
 from .parsing import parse_json, parse_model
 from .request import ScoreRequest
 
@@ -16,14 +17,21 @@ CalibrationLike = Calibration | str | os.PathLike[str]
 
 def merge_fields(request: RequestLike, fields: Mapping[str, Any]) -> dict[str, Any]:
     """A request's fields, overridden by the keyword arguments that came with it."""
+    request = as_own(request)
     if isinstance(request, ScoreRequest):
-        return {name: getattr(request, name) for name in request.model_fields_set} | dict(fields)
+        request = {name: getattr(request, name) for name in request.model_fields_set}
     if request is None or isinstance(request, Mapping):
-        return {**(request or {}), **fields}
+        return {name: as_own(value) for name, value in {**(request or {}), **fields}.items()}
     raise InvalidRequestError(
         "Pass a request as a mapping, or its fields by name, as in "
         "`score(response=..., samples=[...])`."
     )
+
+
+def as_calibration(given: CalibrationLike) -> Calibration:
+    """The calibration that was given as an object, or as the path of its file."""
+    given = as_own(given)
+    return given if isinstance(given, Calibration) else read_calibration(given)
 
 
 def read_calibration(path: str | os.PathLike[str]) -> Calibration:
