@@ -46,7 +46,8 @@ def wheel_from_sdist(project, folder):
 
 def contents(wheel):
     with zipfile.ZipFile(wheel) as files:
-        return {name: files.read(name) for name in files.namelist()}
+        # RECORD only lists the others, in an order that varies.
+        return {name: files.read(name) for name in files.namelist() if Path(name).name != "RECORD"}
 
 
 def required_files():
@@ -246,9 +247,9 @@ def test_each_takes_the_others_requests_and_their_parts(light, light_client, sco
     result = light_client.score(
         response="Shipping costs $8.",
         documents=[Document(id="prices", text="Standard shipping costs $5.")],
-        options=Options(method="gauss"),
+        options=Options(structure="heat"),
     )
-    assert (result.method, result.facts[0].sources[0].id) == ("gauss", "prices")
+    assert (result.options.structure, result.facts[0].sources[0].id) == ("heat", "prices")
 
     result = light_client.score(REQUEST, include=["samples", "support"])
     judged = {name: getattr(result.details, name) for name in ("samples", "facts", "support")}
