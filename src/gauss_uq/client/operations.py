@@ -32,9 +32,9 @@ from ..schema.arguments import (
     CalibrationLike,
     RequestLike,
     as_calibration,
+    as_own,
     merge_fields,
 )
-from ..schema.distributions import as_own
 from ..schema.versions import pin_version
 from .replies import ModelT, parse_reply
 from .retries import Deadline, Retrier, Steps

@@ -27,9 +27,9 @@ from gauss_uq.schema.arguments import (
     CalibrationLike,
     RequestLike,
     as_calibration,
+    as_own,
     merge_fields,
 )
-from gauss_uq.schema.distributions import as_own
 from gauss_uq.schema.versions import pin_version
 from gauss_uq.settings import Settings, load_settings
 

@@ -1,18 +1,44 @@
-"""The forms in which `Scorer` and the clients take a request or a calibration."""
+"""The forms in which `Scorer` and the clients take a request, a result or a calibration."""
 
 import os
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
+
+from pydantic import BaseModel
 
 from ..errors import InvalidFileError, InvalidRequestError
 from .calibration import Calibration
-from .distributions import as_own
+from .fields import Input
 from .parsing import parse_json, parse_model
 from .request import ScoreRequest
 
+T = TypeVar("T")
+
 RequestLike = ScoreRequest | Mapping[str, Any] | None
 CalibrationLike = Calibration | str | os.PathLike[str]
+
+# gauss-uq and gauss-uq-client each install this package, so a program may have two of every class.
+_OTHER_PACKAGES = {"gauss_uq.schema", "gauss_uq_client.schema"} - {__package__}
+
+
+def as_own(value: T, levels: int = 2) -> T:
+    """`value` in this distribution's class if it is in the other's, and otherwise unchanged.
+
+    Lists are converted too, `levels` deep. The deepest in a request is `support[fact][sample]`.
+    """
+    if isinstance(value, list) and levels:
+        return cast(T, [as_own(item, levels - 1) for item in value])
+    if not isinstance(value, BaseModel):
+        return value
+    for kind in type(value).__mro__:  # it may be of a user's subclass
+        package, _, module = kind.__module__.rpartition(".")
+        if package in _OTHER_PACKAGES:
+            own = getattr(import_module(f".{module}", __package__), kind.__name__)
+            # A request's unset fields must stay unset, so that a preset can still fill them.
+            return cast(T, parse_model(own, value.model_dump(exclude_unset=issubclass(own, Input))))
+    return value
 
 
 def merge_fields(request: RequestLike, fields: Mapping[str, Any]) -> dict[str, Any]:
