@@ -13,6 +13,7 @@ from gauss_uq.models.llm.concurrency import task_group
 from gauss_uq.schema import FilterRequest, Result, ScoreRequest, parse_model
 from gauss_uq.settings import Settings, env_name
 from gauss_uq.text import parse_answer
+from gauss_uq.tracing.requests import interim_jobs
 from gauss_uq_app.proxy.check_plan import CheckPlan
 from gauss_uq_app.proxy.outcome import Outcome, failure, outcome_of
 
@@ -79,7 +80,8 @@ class Checker:
 
     async def _draw(self, request: ScoreRequest) -> None:
         async with self._turn:
-            with suppress(GaussError):  # the check draws what is missing, or reports why it can't
+            # After a failure, the check draws what is missing, or reports why it can't.
+            with interim_jobs(), suppress(GaussError):
                 await self._run(request)
 
     async def _run(self, request: ScoreRequest) -> Result:

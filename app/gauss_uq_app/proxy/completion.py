@@ -5,6 +5,7 @@ from functools import partial
 from fastapi import Response
 
 from gauss_uq.models.llm.concurrency import map_concurrently
+from gauss_uq.tracing.requests import set_response_id
 from gauss_uq_app.proxy.chat import ChatRequest, Choice, Completion, Json, envelope
 from gauss_uq_app.proxy.checker import Checker
 from gauss_uq_app.proxy.choices import check_choice, checked_message
@@ -17,6 +18,7 @@ async def complete(request: ChatRequest, upstream: Upstream, checker: Checker) -
     async with checker.drawing_first_round():
         async with upstream.open("/chat/completions", request.upstream_body) as response:
             document, completion = parse_reply(Completion, await response.aread())
+        set_response_id(document.get("id"))
         choices = [Choice(c.index).add(c.message, c.finish_reason) for c in completion.choices]
         check = partial(check_choice, checker=checker, json_format=request.json_format)
         outcomes = await map_concurrently(check, choices, len(choices))

@@ -14,6 +14,7 @@ from anyio import to_thread
 from gauss_uq.errors import NotCheckedError
 from gauss_uq.text import parse_answer, strip_thinking
 from gauss_uq.text.sentences import is_finished
+from gauss_uq.tracing.requests import interim_jobs
 from gauss_uq_app.proxy.chat import Choice
 from gauss_uq_app.proxy.checker import Checker
 from gauss_uq_app.proxy.outcome import Outcome
@@ -74,7 +75,8 @@ class SentenceRelease:
         return bool(self._sent)
 
     async def _release(self, finished: str) -> bool:
-        outcome = await self._checker.check(finished)
+        with interim_jobs():
+            outcome = await self._checker.check(finished)
         if outcome.error is not None:
             return False
         if outcome.text is None and self._checker.plan.action == "block":

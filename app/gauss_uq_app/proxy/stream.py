@@ -8,6 +8,7 @@ from anyio.abc import TaskGroup
 
 from gauss_uq.errors import LLMError
 from gauss_uq.models.llm.concurrency import map_concurrently, task_group
+from gauss_uq.tracing.requests import set_response_id
 from gauss_uq_app.proxy.chat import ChatRequest, Choice, Chunk, Json, envelope
 from gauss_uq_app.proxy.checker import Checker
 from gauss_uq_app.proxy.choices import check_choice, checked_message
@@ -77,6 +78,8 @@ class ChatStream:
     async def _take(self, document: Json, chunk: Chunk, group: TaskGroup) -> None:
         # Azure's filter sends chunks whose `id` is empty, and OpenAI's stream helpers skip those.
         self._envelope |= {name: value for name, value in envelope(document).items() if value}
+        if not self._choices:
+            set_response_id(document.get("id"))
         parts = chunk.choices or []
         if document.get("usage") and not parts:
             kept = document if self._annotates else {}
