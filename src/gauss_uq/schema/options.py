@@ -97,6 +97,7 @@ class Options(Input):
         False,
         description="Draw samples in rounds, up to `n_samples`, and stop once more are unlikely to "
         "move a fact across 0.5. Supplied `samples` are read in the same rounds.",
+        examples=[True],
         exclude_if=lambda adaptive: not adaptive,
     )
     cache: Flag = Field(True, description="False reads and writes no cache.")
