@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 import workloads
 from stopwatch import stopwatch
 
@@ -47,7 +48,8 @@ class Timing(NamedTuple):
 @cache
 def _scorer(version: int, cores: int | None) -> Scorer:
     if cores:
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+        for thread in psutil.Process().threads():
+            os.sched_setaffinity(thread.id, sorted(os.sched_getaffinity(0))[:cores])
     scorer = Scorer()
     evidence = {"samples": ["It opened in 1932.", "The bridge is five kilometres long."]}
     scorer.score(response=WARM_UP, **evidence, options={"scoring_version": version})

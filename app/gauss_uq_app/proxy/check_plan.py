@@ -79,11 +79,12 @@ async def plan_check(
     draws_at_once = plan.draws > 0 and not plan.draws_on_demand
     # Without the cache, each job would pay again for the work of those before it.
     is_cached = request.options.cache
+    may_release_early = settings.proxy_by_sentence and request.top_k_percent is None
     return CheckPlan(
         action,
         request,
         first_round=_first_round(request, plan) if draws_at_once and is_cached else None,
-        by_sentence=is_cached and not draws_at_once and request.top_k_percent is None,
+        by_sentence=is_cached and not draws_at_once and may_release_early,
     )
 
 

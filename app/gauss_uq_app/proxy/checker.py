@@ -49,9 +49,11 @@ class Checker:
             with anyio.move_on_after(settings.proxy_timeout):
                 is_talk = await self.is_talk(text)
                 if is_talk:  # it needs no sample, so it doesn't wait for any
-                    return outcome_of(await self._run(self._request(text)), action, settings)
-                async with self._turn:
-                    return outcome_of(await self._run(self._request(text)), action, settings)
+                    result = await self._run(self._request(text))
+                else:
+                    async with self._turn:
+                        result = await self._run(self._request(text))
+                return await to_thread.run_sync(outcome_of, result, action, settings)
             raise DeadlineError(
                 f"The check took over {settings.proxy_timeout:g} s. "
                 f"Add workers, or raise {env_name('proxy_timeout')}."

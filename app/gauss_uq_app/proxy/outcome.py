@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from gauss_uq.errors import GaussError, NotCheckedError
+from gauss_uq.pipeline.actions import every_sample_failed
 from gauss_uq.schema import Problem, Result
 from gauss_uq.settings import Settings
 from gauss_uq.settings.proxy import ProxyAction
-
-# With these, a low score is no reason to trust a fact.
-_FATAL_WARNINGS = ("unreliable_judge", "unsupported_language")
+from gauss_uq.text import looks_english
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Outcome:
 
 def outcome_of(result: Result, action: ProxyAction, settings: Settings) -> Outcome:
     text = result.response
-    if result.status in ("abstained", "no_claims"):
+    if result.status in ("abstained", "no_claims") and not every_sample_failed(result):
         return Outcome(text, result)
     if result.status != "scored" or result.filter is None:
         error = NotCheckedError(
@@ -43,7 +42,9 @@ def outcome_of(result: Result, action: ProxyAction, settings: Settings) -> Outco
         )
         return failure(text, error, action, settings, result)
     for warning in result.warnings:
-        if warning.code in _FATAL_WARNINGS:
+        # With these, a low score is no reason to trust a fact. One foreign sample does no harm.
+        is_foreign = warning.code == "unsupported_language" and not looks_english(text)
+        if is_foreign or warning.code == "unreliable_judge":
             return failure(text, NotCheckedError(warning.message), action, settings, result)
     if action == "annotate":
         return Outcome(text, result)

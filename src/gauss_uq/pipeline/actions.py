@@ -43,11 +43,15 @@ def change_of(edit: Edit, response: str, facts: Iterable[int]) -> Change:
     return Change(span=edit.span, before=before, after=edit.text, facts=sorted(facts))
 
 
+def every_sample_failed(result: Result) -> bool:
+    counts = result.sample_counts
+    return bool(counts.drawn) and sum(counts.dropped.values()) == counts.drawn
+
+
 def _without_facts(result: Result, rule: FilterRule) -> list[Change]:
     """An answer with nothing to check passes, unless a failure is why nothing was checked."""
     reasons = {each.reason for each in result.unchecked}
-    counts = result.sample_counts
-    if counts.drawn and sum(counts.dropped.values()) == counts.drawn:
+    if every_sample_failed(result):
         passes = False  # with a sample to compare, its code might have been found wrong
     elif "no_fact" in reasons:
         passes = bool(reasons & {"code", "link"})  # then the claims only point to those

@@ -9,6 +9,7 @@ from gauss_uq.pipeline.anchor_fact import AnchorFact
 from gauss_uq.pipeline.anchors import choose_anchors
 from gauss_uq.pipeline.answers import Answer, draw, only_draws, read_response
 from gauss_uq.pipeline.baselines import judge_for_luq, rate_own_facts
+from gauss_uq.pipeline.blas import one_blas_thread
 from gauss_uq.pipeline.check import CheckedFacts, check_facts
 from gauss_uq.pipeline.check_documents import check_documents
 from gauss_uq.pipeline.documents import Corpus
@@ -36,8 +37,10 @@ from gauss_uq.retrieval.counterparts import Address
 from gauss_uq.run import Run
 from gauss_uq.schema import ScoreRequest, Unchecked, UsedModels
 from gauss_uq.text import find_unchecked
+from gauss_uq.text.courtesies import is_courtesy
 
 
+@one_blas_thread()
 def gather(request: ScoreRequest, models: Models, run: Run) -> Evidence:
     """Draw the samples, find the facts, and check each fact against the samples and documents.
 
@@ -260,6 +263,9 @@ def _unchecked(
     covered = [fact.span for fact in facts if fact.span] + [a.span for a in anchor.addresses]
     unchecked = [Unchecked(span=span, text=text[slice(*span)], reason="link") for span in targets]
     unchecked += [Unchecked(**vars(each)) for each in find_unchecked(text, query, covered)]
+    for each in unchecked:
+        if each.reason == "no_fact" and is_courtesy(each.text):
+            each.reason = "talk"
     return sorted(unchecked, key=lambda each: each.span)
 
 

@@ -27,6 +27,11 @@ class ProxySettings(BaseModel):
         description="What becomes of a reply whose check failed: `withhold` or `pass`. "
         "Under `annotate` it always passes.",
     )
+    proxy_by_sentence: bool = Field(
+        True,
+        description="Whether a stream that is checked against documents is released sentence by "
+        "sentence. Turn it off for a model whose thinking has no opening tag.",
+    )
     proxy_block_message: str = Field(
         "This answer was withheld because its facts could not be confirmed.",
         pattern=r"\S",

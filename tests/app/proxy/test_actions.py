@@ -5,7 +5,9 @@ import json
 import pytest
 
 from gauss_uq.settings import Settings
-from support.proxy import FALSE, POLICY, TRUE, ask, question
+from gauss_uq_app.proxy.outcome import outcome_of
+from support.gateway import running_gateway
+from support.proxy import FALSE, POLICY, TRUE, ask, client_of, question
 from support.scripted_llm import MODEL, Say
 
 BLOCKED, FAILED = Settings().proxy_block_message, Settings().proxy_failure_message
@@ -53,7 +55,14 @@ def test_the_callers_rule_applies(proxy):
 
 @pytest.mark.parametrize(
     "talk",
-    ["Hello! How can I help?", "Which order do you mean?", "I'm sorry, I can't help with that."],
+    [
+        "Hello! How can I help?",
+        "Which order do you mean?",
+        "I'm sorry, I can't help with that.",
+        "Hello! Welcome to Acme support. How can I help?",
+        "You are welcome!",
+        "To look that up, I need your order number. What is it?",
+    ],
 )
 def test_talk_passes_whole(proxy, stream, talk):
     proxy.says(talk)
@@ -117,6 +126,32 @@ def test_json_stays_json_and_keeps_its_schema_or_is_withheld(proxy, stream):
     proxy.says(Say(f'{{"condition": "{TRUE}", "per', "length"))
     cut = ask(proxy.client, stream, against_policy("remove"), **as_object)
     assert (cut.text, cut.reports[0]["error"]["code"]) == (FAILED, "not_checked")
+
+
+def test_a_foreign_document_does_not_withhold_an_english_reply(proxy):
+    german = "Die Mühle steht seit vielen Jahren in dem Dorf und ist nicht sehr groß. " * 20
+    proxy.says(TRUE)
+    seen = ask(proxy.client, False, {"action": "remove", "documents": [POLICY, german]})
+    [report] = seen.reports
+    assert (seen.text, report["result"]["warnings"][0]["code"]) == (TRUE, "unsupported_language")
+
+
+def test_thinking_with_no_opening_tag_is_held_back_on_request(proxy):
+    proxy.says(f"{TRUE} So I answer. Here it comes.</think>{TRUE}")
+    with (
+        running_gateway(proxy.redis_url, llm_url=proxy.llm.url, proxy_by_sentence=False) as http,
+        client_of(str(http.base_url).rstrip("/")) as client,
+    ):
+        seen = ask(client, True, against_policy("remove"))
+    assert (seen.text, seen.finish_reasons) == (TRUE, ["stop"])
+
+
+def test_code_that_no_sample_could_be_set_against_is_a_failed_check(scorer):
+    result = scorer.filter(
+        response="```sh\nrm -rf /data\n```", samples=["", ""], max_uncertainty=0.5
+    )
+    outcome = outcome_of(result, "block", Settings())
+    assert (outcome.text, outcome.error.code) == (None, "not_checked")
 
 
 def test_a_language_that_the_models_cannot_read_is_not_vouched_for(proxy):
