@@ -8,13 +8,14 @@ gives another model's cost.
 
 import argparse
 import random
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import torch
 import workloads
+from stopwatch import stopwatch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from gauss_uq import Scorer
@@ -56,9 +57,10 @@ class PlainReader:
         return 2 * tokens * sum(p.numel() for p in self.model.base_model.encoder.layer.parameters())
 
 
-def timed(clock: Callable[[], float], work: Callable, *arguments) -> tuple:
-    started = clock()
-    return work(*arguments), clock() - started
+def timed(clock: Literal["cpu", "wall"], work: Callable, *arguments) -> tuple:
+    with stopwatch() as cost:
+        output = work(*arguments)
+    return output, cost[clock]
 
 
 def pairs_read(scorer: Scorer, requests: Sequence[dict]) -> list[Pair]:
@@ -79,17 +81,15 @@ def multiply_rate(dtype: torch.dtype, size: int = 1024) -> float:
     """Operations a second on one core, at the best of many products."""
     matrix = torch.ones(size, size).to(dtype)
     multiply = torch._int_mm if dtype == torch.int8 else torch.mm
-    return (
-        2 * size**3 / min(timed(time.process_time, multiply, matrix, matrix)[1] for _ in range(9))
-    )
+    return 2 * size**3 / min(timed("cpu", multiply, matrix, matrix)[1] for _ in range(9))
 
 
 def compare_tokens(scorer: Scorer, plain: PlainReader, pairs: list[Pair]) -> None:
     pairs = sorted(pairs, key=plain.tokens)
     tokens, reader = sum(map(plain.tokens, pairs)), scorer.models.reader(2)
     torch.set_num_threads(1)
-    readings, ours = timed(time.process_time, reader.read, pairs, Run())
-    expected, theirs = timed(time.process_time, plain.read, pairs)
+    readings, ours = timed("cpu", reader.read, pairs, Run())
+    expected, theirs = timed("cpu", plain.read, pairs)
     found = np.exp([readings[pair] for pair in pairs])
     print(
         f"{len(pairs)} pairs, {reader.backend}: {tokens / ours:.0f} tokens a CPU second against "
@@ -105,12 +105,12 @@ def compare_tokens(scorer: Scorer, plain: PlainReader, pairs: list[Pair]) -> Non
 def compare_answers(scorer: Scorer, plain: PlainReader, requests: Sequence[dict]) -> None:
     ours = theirs = 0.0
     for request in requests:
-        result, seconds = timed(time.perf_counter, scorer.score, request)
+        result, seconds = timed("wall", scorer.score, request)
         documents = "\n".join(d.content for d in ScoreRequest(**request).document_objects)
         pairs = [Pair(documents, fact.text) for fact in result.facts]
         torch.set_num_threads(usable_cores())
         ours += seconds
-        theirs += timed(time.perf_counter, plain.read, pairs)[1] if pairs else 0
+        theirs += timed("wall", plain.read, pairs)[1] if pairs else 0
     print(
         f"{len(requests)} RAGTruth answers: {ours:.1f} s against {theirs:.1f}, {theirs / ours:.1f}×"
     )

@@ -1,7 +1,7 @@
 """Documents and samples together: a document that speaks decides, and samples decide the rest."""
 
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def let_documents_decide(result: Result, findings: Sequence[DocumentFinding]) ->
     }
     if any(fact.decided_by != "samples" for fact in facts):
         is_scored = any(fact.uncertainty is not None for fact in facts)
-        mean = decided_uncertainty(result.facts, findings) if is_scored else None
+        mean = _mean_uncertainty(facts) if is_scored else None
         update |= {
             "status": "scored" if is_scored else "insufficient_samples",
             "uncertainty": mean,
@@ -64,9 +64,13 @@ def _is_backed(mark: Mark, finding: DocumentFinding) -> bool:
 
 
 def decided_uncertainty(facts: Sequence[Fact], findings: Sequence[DocumentFinding]) -> float:
-    """The mean over facts. One with no verdict counts as wrong, as it does with samples."""
-    scores = (fact.uncertainty for fact in map(_decided, facts, findings))
-    return statistics.fmean(1.0 if score is None else score for score in scores)
+    """An answer's score from the samples' facts, once the documents have decided them."""
+    return _mean_uncertainty(map(_decided, facts, findings))
+
+
+def _mean_uncertainty(facts: Iterable[Fact]) -> float:
+    """A fact with no verdict counts as wrong, as it does with samples."""
+    return statistics.fmean(1.0 if fact.uncertainty is None else fact.uncertainty for fact in facts)
 
 
 def _risk(facts: Sequence[Fact]) -> float:
